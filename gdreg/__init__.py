@@ -1,0 +1,55 @@
+"""Linear regression for teaching: gradient descent, checked against the normal equation.
+
+Each name loads on first use, so that `import gdreg` costs no more than NumPy does.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from gdreg.errors import DescentWarning, InputError
+
+if TYPE_CHECKING:
+    from gdreg import check, plot
+    from gdreg.closed_form import normal_equation
+    from gdreg.comparison import Comparison, compare
+    from gdreg.data.bundled import load
+    from gdreg.data.reading import read_table
+    from gdreg.descent import Descent, gradient_descent
+    from gdreg.evaluation import r_squared, rmse, train_test_split
+    from gdreg.inference import Fit, lm
+    from gdreg.model import cost, gradient, hypothesis
+    from gdreg.quadratic import Curvature, curvature
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Comparison", "Curvature", "Descent", "DescentWarning", "Fit", "InputError", "check",
+    "compare", "cost", "curvature", "gradient", "gradient_descent", "hypothesis", "lm", "load",
+    "normal_equation", "plot", "r_squared", "read_table", "rmse", "train_test_split",
+]  # fmt: skip
+
+_HOMES = {
+    "closed_form": ("normal_equation",),
+    "comparison": ("Comparison", "compare"),
+    "data.bundled": ("load",),
+    "data.reading": ("read_table",),
+    "descent": ("Descent", "gradient_descent"),
+    "evaluation": ("r_squared", "rmse", "train_test_split"),
+    "inference": ("Fit", "lm"),
+    "model": ("cost", "gradient", "hypothesis"),
+    "quadratic": ("Curvature", "curvature"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name in ("check", "plot", "sklearn"):
+        return import_module(f"gdreg.{name}")
+    for module, names in _HOMES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"gdreg.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module 'gdreg' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

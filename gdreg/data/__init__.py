@@ -1,0 +1,1 @@
+"""Tables in: reading files, formulas, and the bundled data sets."""
