@@ -1,0 +1,173 @@
+"""The rows, summed up in one small triangular matrix R, with RᵀR = ZᵀZ / m.
+
+Z is the design matrix with standardised features. R holds all that the curvature of J and the
+normal equation need to know about X: its scale, its shape, and which columns add nothing new.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdreg.display import listed
+from gdreg.errors import refuse_oversize
+from gdreg.inputs import Array
+from gdreg.problem import Problem
+from gdreg.scaling import Scaling, row_blocks
+
+EPS = float(np.finfo(np.float64).eps)
+# A column is collinear if less than this share of it is new. The last column of NIST's Filip
+# polynomial has 5e-8, and a column of timestamps can have 3e-9; both can be fitted.
+COLLINEAR = 1e-12
+# The Gram matrix loses as many digits as the largest variance inflation factor has.
+GRAM_INFLATION = 1e4
+
+
+class Factor(NamedTuple):
+    scaling: Scaling
+    R: Array  # one row for each independent column, one column for each coefficient
+    kept: NDArray[np.intp]  # the independent columns; as in R, the earlier of two is kept
+    inverse: Array  # of R[:, kept]
+    effects: Array  # y in the orthonormal basis that R refers to, over √m
+    y_mean: float  # 0 without an intercept
+    y_spread: float  # about y_mean
+    well_conditioned: bool
+
+    def back_solve(self, right: Array) -> Array:
+        """The standardised θ with Rθ = right, and 0 for each dependent column."""
+        theta = np.zeros(self.R.shape[1])
+        theta[self.kept] = self.inverse @ right
+        return theta
+
+    def dependencies(self, names: tuple[str, ...]) -> str:
+        """Each dependent column in words, with the columns that it repeats."""
+        sentences = []
+        for j in np.setdiff1d(np.arange(len(names)), self.kept):
+            parts = np.abs(self.back_solve(self.R[:, j]))
+            sources = [names[k] for k in np.flatnonzero(parts > 1e-6 * parts.max())]
+            if not sources or (self.scaling.intercept and sources == [names[0]]):
+                sentences.append(f"{names[j]} is constant")
+            else:
+                sentences.append(f"{names[j]} can be computed from {listed(sources)}")
+        more = f"; and so can {len(sentences) - 8:,} more" if len(sentences) > 8 else ""
+        return "; ".join(sentences[:8]) + more
+
+
+def factorise(problem: Problem) -> Factor:
+    """One pass over the rows; a second, by QR, only where the Gram matrix would lose digits."""
+    m, n = problem.features.shape
+    first = int(problem.intercept)
+    refuse_oversize(n + 1, n + 1, "The matrix X'X")
+    centre, spread, gram = _moments(problem)
+    scaling = Scaling(centre[:n], np.where(spread[:n] > 0, spread[:n], 1.0), problem.intercept)
+    # The size of each column as the user gave it, in units of its spread.
+    sizes = np.concatenate([[1.0] * first, np.hypot(centre, spread)[:n] / scaling.spread])
+    y_mean, y_spread = float(centre[n]), float(spread[n])
+
+    R, inverse = _cholesky(gram[:-1, :-1], sizes) if m > n else (None, None)
+    if R is not None and inverse is not None:
+        kept, effects, easy = np.arange(len(R)), inverse.T @ gram[:-1, -1], True
+    else:
+        triangle = np.empty((0, first + n + 1))
+        for block in _blocks(problem, centre, np.append(scaling.spread, y_spread or 1.0)):
+            triangle = np.linalg.qr(np.vstack([triangle, block.T]), mode="r")
+        R, kept, inverse = _drop_dependent(triangle / np.sqrt(total_weight(problem)), sizes)
+        R, effects, easy = R[:, :-1], R[:, -1], False
+    effects = effects * y_spread + y_mean * R[:, 0]
+    return Factor(scaling, R, kept, inverse, effects, y_mean, y_spread, easy)
+
+
+def total_weight(problem: Problem) -> float:
+    return float(len(problem.y) if problem.weights is None else problem.weights.sum())
+
+
+def _blocks(problem: Problem, centre: Array, unit: Array | None) -> Iterator[Array]:
+    """[1, x − centre, y − centre] / unit, weighted and transposed, a block of rows at a time."""
+    first = int(problem.intercept)
+    for rows in row_blocks(*problem.features.shape):
+        y = problem.y[rows]
+        block = np.empty((first + len(centre), len(y)))
+        block[:first], block[first:-1], block[-1] = 1, problem.features[rows].T, y
+        block[first:] -= centre[:, None]
+        if unit is not None:
+            block[first:] /= unit[:, None]
+        if problem.weights is not None:
+            block *= np.sqrt(problem.weights[rows])
+        yield block
+
+
+def _moments(problem: Problem) -> tuple[Array, Array, Array]:
+    """Centre and spread of each feature and of y, and the Gram matrix once standardised."""
+    m, n = problem.features.shape
+    first = int(problem.intercept)
+
+    def gram_about(centre: Array, unit: Array | None) -> Array:
+        return sum(b @ b.T for b in _blocks(problem, centre, unit)) / total_weight(problem)
+
+    # Sums of squares keep their digits if taken about any point near the mean. A median of a few
+    # rows is one, and it makes a constant column exactly zero.
+    guess = np.zeros(n + 1)
+    if first:
+        few = slice(None, None, m // 32 + 1)
+        sample = np.column_stack([problem.features[few], problem.y[few]])
+        guess = np.sort(sample, axis=0)[len(sample) // 2]
+    unit = np.ones(n + 1)
+    with np.errstate(all="ignore"):
+        gram = gram_about(guess, None)
+    squares = gram.diagonal()[first:]
+    if not (squares.min() > 1e-200 and squares.max() < 1e200):  # they may have left the range
+        columns = [*problem.features.T, problem.y]
+        unit = np.ldexp(0.5, np.frexp([np.abs(column).max() for column in columns])[1])
+        gram = gram_about(guess, unit)
+    if first and (gram[0, 1:] ** 2 > 0.9 * gram.diagonal()[1:]).any():  # the guess was far off
+        guess = guess + gram[0, 1:] * unit
+        gram = gram_about(guess, unit)
+
+    centre = guess
+    if first:
+        mean = gram[0, 1:].copy()
+        centre = guess + mean * unit
+        left = mean - (centre - guess) / unit  # what rounding the centre leaves of the mean
+        gram[1:, 1:] += np.outer(left, left) - np.outer(mean, mean)
+        gram[0, 1:] = gram[1:, 0] = left
+    root = np.sqrt(np.maximum(gram.diagonal(), 0))
+    divisor = np.where(root > 0, root, 1.0)
+    return centre, root[first:] * unit, gram / divisor / divisor[:, None]
+
+
+def _cholesky(gram: Array, sizes: Array) -> tuple[Array, Array] | tuple[None, None]:
+    """R and its inverse, if the problem is easy enough for them to be accurate."""
+    try:
+        R = np.linalg.cholesky(gram).T
+        inverse = np.linalg.inv(R)
+    except np.linalg.LinAlgError:
+        return None, None
+    inflation = np.einsum("ij,ij->i", inverse, inverse).max()
+    easy = inflation < GRAM_INFLATION and (R.diagonal() > 1e3 * COLLINEAR * sizes).all()
+    return (R, inverse) if easy else (None, None)
+
+
+def _drop_dependent(triangle: Array, sizes: Array) -> tuple[Array, NDArray[np.intp], Array]:
+    """Gram-Schmidt on the columns in order, passing over each that adds no new direction."""
+    height = len(triangle)
+    basis, inverse = np.zeros((height, height)), np.zeros((height, height))
+    R = np.zeros(triangle.shape)
+    kept: list[int] = []
+    for j, column in enumerate(triangle.T):
+        rank = len(kept)
+        for _ in range(2):  # once is not enough to leave the rest orthogonal
+            along = basis[:rank] @ column
+            column = column - along @ basis[:rank]
+            R[:rank, j] += along
+        if j == len(sizes) or rank == height:  # y, or no direction is left
+            continue
+        pivot = np.linalg.norm(column)
+        parts = inverse[:rank, :rank] @ R[:rank, j]
+        # A small difference of large columns (end − start) carries their rounding errors.
+        if pivot > max(COLLINEAR * sizes[j], 4 * EPS * np.abs(parts) @ sizes[kept]):
+            basis[rank], R[rank, j] = column / pivot, pivot
+            inverse[:rank, rank], inverse[rank, rank] = -parts / pivot, 1 / pivot
+            kept.append(j)
+    rank = len(kept)
+    return R[:rank], np.array(kept, dtype=np.intp), inverse[:rank, :rank]

@@ -1,0 +1,33 @@
+"""One pass over the rows at a given θ, on the standardised scale, where few digits cancel."""
+
+import numpy as np
+
+from gdreg.factor import total_weight
+from gdreg.inputs import Array
+from gdreg.problem import Problem
+from gdreg.scaling import Scaling, row_blocks
+
+
+def residuals_and_gradient(
+    problem: Problem, scaling: Scaling, scaled: Array
+) -> tuple[Array, Array]:
+    """y − Zθ and ∇J = Zᵀ(Zθ − y) / m, where Z and θ are standardised."""
+    centre, spread, first = scaling
+    residuals = problem.y - (scaled[0] if first else 0.0)
+    slopes = scaled[first:] / spread
+    total, gradient = total_weight(problem), np.zeros(len(scaled))
+    # Centring a block costs more than the products do. Near the origin it can be done afterwards.
+    near = bool((np.abs(centre) <= 4 * spread).all())
+    if near:
+        residuals += centre @ slopes
+    for rows in row_blocks(*problem.features.shape):
+        block = problem.features[rows] if near else problem.features[rows] - centre
+        part = residuals[rows]
+        part -= block @ slopes
+        part = part / total if problem.weights is None else part * (problem.weights[rows] / total)
+        gradient[:first] -= part.sum()
+        gradient[first:] -= part @ block
+    if near:
+        gradient[first:] -= centre * gradient[0]
+    gradient[first:] /= spread
+    return residuals, gradient
