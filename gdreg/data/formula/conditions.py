@@ -1,0 +1,37 @@
+"""Choosing rows by a condition written in R."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gdreg.data.formula.evaluation import evaluate
+from gdreg.data.formula.scope import Scope
+from gdreg.data.formula.syntax import columns_in, parse
+from gdreg.errors import InputError
+
+
+def where(table: Any, condition: str) -> pd.DataFrame:
+    """The rows where the condition is true, under their own labels, like R's subset().
+
+    >>> where({"x": [1, 5, None, 9]}, "x > 2 & x != 9")
+         x
+    1  5.0
+    """
+    if not isinstance(condition, str):
+        raise InputError(f"A condition is text, like 'x > 0', not {type(condition).__name__}.")
+    scope = Scope(table)
+    tree = scope.resolve(parse(condition))
+    scope.require(columns_in(tree))
+    truth = evaluate(tree, scope)
+    if truth.kind != "logical":
+        raise InputError(f"The condition {condition!r} must be true or false, like x > 0.")
+    if not truth.data.ndim:
+        raise InputError(
+            f"The condition {condition!r} is the same for every row. "
+            "A column's name goes in backticks, not quotes."
+        )
+    rows = np.flatnonzero(truth.data == 1)
+    if not len(rows):
+        raise InputError(f"None of the {len(scope.frame):,} rows meets {condition!r}.")
+    return scope.frame.take(rows)

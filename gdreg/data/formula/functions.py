@@ -1,0 +1,249 @@
+"""The functions that a formula can call. FUNCTIONS is the whole list.
+
+Each takes the Call, then R's arguments under R's names (na_rm for na.rm).
+"""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gdreg.data.formula import mistakes
+from gdreg.data.formula.columns import days, listing
+from gdreg.data.formula.polynomials import Polynomials, orthonormal
+from gdreg.data.formula.scope import Scope
+from gdreg.data.formula.values import (
+    CATEGORIES,
+    Value,
+    categories,
+    coded,
+    levels_used,
+    logical,
+    number,
+    per_level,
+    recode,
+    text_numbers,
+)
+from gdreg.errors import InputError, refuse_oversize
+
+_TRUE, _FALSE, _ZERO, _ONE = logical(True), logical(False), number(0), number(1)
+_HIGHEST_DEGREE = 100
+
+
+class Call(NamedTuple):
+    """One use of a function or an operator, and the checks on its arguments."""
+
+    scope: Scope
+    label: str
+
+    def numbers(self, value: Value) -> np.ndarray:
+        return mistakes.numbers(self.scope, value, self.label)
+
+    def setting(self, value: Value) -> float:
+        if value.data.ndim or not np.isfinite(self.numbers(value)):
+            raise InputError(f"In {self.label}, {value.label} must be one number, TRUE or FALSE.")
+        return float(value.data)
+
+    def level(self, value: Value) -> str:
+        if value.data.ndim or value.missing:
+            raise InputError(f"In {self.label}, {value.label} must be one level, in quotes.")
+        return self.categories(value).levels[0 if value.kind != "logical" else int(value.data)]
+
+    def categories(self, value: Value) -> Value:
+        if value.kind != "date":
+            mistakes.refuse_unusable(value)
+        return categories(value)
+
+    def column(self, value: Value) -> Value:
+        if not value.data.ndim:
+            raise InputError(f"{self.label} needs a column, and {value.label} is a single value.")
+        return value
+
+    def sample(self, value: Value) -> np.ndarray:
+        """A column's numbers without the missing ones, to learn something from."""
+        present = self.numbers(self.column(value))[~value.missing]
+        self.scope.refuse_infinite(value)
+        if not len(present):
+            raise InputError(f"{self.label} cannot be computed: {value.label} is all missing.")
+        return present
+
+
+def _elementwise(function: Callable[[np.ndarray], np.ndarray], call: Call, x: Value) -> Value:
+    result = number(function(call.numbers(x)))
+    call.scope.undefined.append((x, call.label, result.missing & ~x.missing))
+    return result
+
+
+def _log(call: Call, x: Value, base: Value | None = None) -> Value:
+    if base is None:
+        return _elementwise(np.log, call, x)
+    size = call.setting(base)
+    exact = {2.0: np.log2, 10.0: np.log10}.get(size)
+    return _elementwise(exact or (lambda data: np.log(data) / np.log(size)), call, x)
+
+
+def _round(call: Call, x: Value, digits: Value = _ZERO) -> Value:
+    data, places = call.numbers(x), int(np.clip(call.setting(digits), -300, 300))
+    return number(np.where(np.isfinite(data * 10.0**places), np.round(data, places), data))
+
+
+def _pairwise(function: np.ufunc, call: Call, x: Value, y: Value) -> Value:
+    return number(function(call.numbers(x), call.numbers(y)))
+
+
+def _ifelse(call: Call, test: Value, yes: Value, no: Value) -> Value:
+    if yes.kind in CATEGORIES or no.kind in CATEGORIES:
+        yes, no = call.categories(yes), call.categories(no)
+        yes, no = (recode(branch, yes.levels + no.levels) for branch in (yes, no))
+        kind, a, b = "text", yes.data, no.data
+    else:
+        kind, a, b = yes.kind if yes.kind == no.kind else "number", *map(call.numbers, (yes, no))
+    chosen = np.where(call.numbers(test) != 0, a, b)
+    return Value(kind, np.where(test.missing, np.nan, chosen), yes.levels)
+
+
+def _summary(function: Callable, call: Call, x: Value, *, na_rm: Value = _FALSE) -> Value:
+    def compute() -> float:
+        if not call.setting(na_rm) and call.column(x).missing.any():
+            raise InputError(
+                f"{call.label} is undefined, because {x.label} is missing in "
+                f"{call.scope.row(x.missing)}. Write {call.label[:-1]}, na.rm = TRUE)."
+            )
+        return float(function(call.sample(x)))
+
+    return number(call.scope.learn(call.label, compute))
+
+
+def _spread(deviations: np.ndarray) -> float:
+    """√(Σd² / (m − 1)), without squaring numbers as large as 1e200."""
+    unit = abs(deviations).max() or 1.0
+    return unit * np.sqrt(np.sum((deviations / unit) ** 2) / (len(deviations) - 1))
+
+
+def _scale(call: Call, x: Value, center: Value = _TRUE, scale: Value = _TRUE) -> Value:
+    def compute() -> tuple[float, float]:
+        sample, shift, divisor = call.sample(x), call.setting(center), call.setting(scale)
+        if center.kind == "logical" and shift:
+            shift = np.clip(sample.mean(), sample.min(), sample.max())  # exact for a constant
+        if scale.kind == "logical":
+            divisor = _spread(sample - shift) if divisor else 1.0
+        if not abs(divisor) > 0:
+            raise InputError(f"{call.label} divides by zero: {x.label} has no spread.")
+        return shift, divisor
+
+    shift, divisor = call.scope.learn(call.label, compute)
+    return number((call.numbers(x) - shift) / divisor)
+
+
+def _poly(call: Call, x: Value, degree: Value = _ONE, *, raw: Value = _FALSE) -> Value:
+    if degree.data.ndim or call.setting(degree) not in range(1, _HIGHEST_DEGREE + 1):
+        raise InputError(
+            f"{call.label} takes one column and a whole degree from 1 to {_HIGHEST_DEGREE}."
+        )
+    data, highest = call.numbers(call.column(x)), int(degree.data)
+    refuse_oversize(len(data), highest, call.label)
+    if call.setting(raw):
+        return number(data[:, None] ** np.arange(1.0, highest + 1))
+
+    def compute() -> Polynomials:
+        sample = call.sample(x)
+        if (distinct := len(np.unique(sample))) <= highest:
+            raise InputError(
+                f"{call.label} needs {highest + 1} different values, and {x.label} has "
+                f"{distinct}. Lower the degree."
+            )
+        return orthonormal(sample, highest)
+
+    return number(call.scope.learn(call.label, compute).at(data))
+
+
+def _factor(
+    call: Call,
+    x: Value,
+    levels: list[Value] | None = None,
+    labels: list[Value] | None = None,
+    *,
+    ordered: Value | None = None,
+) -> Value:
+    ranked = x.kind == "ordered" if ordered is None else call.setting(ordered)
+    x = call.categories(call.column(x))
+    seen = call.scope.learn(call.label, lambda: levels_used(x))
+    order = seen if levels is None else tuple(map(call.level, levels))
+    names = order if labels is None else tuple(map(call.level, labels))
+    if len(set(order)) != len(order):
+        raise InputError(f"{call.label} lists a level twice.")
+    if len(names) != len(order):
+        raise InputError(f"{call.label} needs one label for each of {listing(order)}.")
+    x = recode(call.scope.known_levels(x, tuple(dict.fromkeys(order + seen))), order)
+    return coded("ordered" if ranked else "factor", x.data, names)
+
+
+def _relevel(call: Call, x: Value, ref: Value) -> Value:
+    is_position = ref.kind == "number" and (x.kind in CATEGORIES)
+    x = _factor(call, x, ordered=_FALSE)
+    if is_position and call.setting(ref) in range(1, len(x.levels) + 1):
+        return recode(x, (x.levels[int(ref.data) - 1], *x.levels))
+    if is_position or call.level(ref) not in x.levels:
+        raise InputError(f"In {call.label}, ref must be one of {listing(x.levels)}, in quotes.")
+    return recode(x, (call.level(ref), *x.levels))
+
+
+def _as_numeric(call: Call, x: Value) -> Value:
+    if x.kind == "text":
+        return number(_converted(call, x, text_numbers(x), "a number"))
+    if x.kind in CATEGORIES:
+        return number(x.data + 1)  # the level's position, as in R
+    return number(x.data if x.kind == "date" else call.numbers(x))
+
+
+def as_date(call: Call, x: Value, format: Value | None = None) -> Value:
+    if x.kind == "date":
+        return Value("date", np.floor(x.data))
+    x = call.categories(x)
+    layout = "ISO8601" if format is None else call.level(format)
+    try:
+        moments = pd.to_datetime(list(x.levels), format=layout, errors="coerce")
+    except (ValueError, re.error) as error:
+        raise InputError(f"{call.label} cannot read these dates: {error}") from None
+    wanted = 'a date like 2024-01-31. For another layout, write as.Date(x, "%d/%m/%Y")'
+    data = per_level(x, np.floor(days(moments)))
+    return Value("date", _converted(call, x, data, wanted if format is None else layout))
+
+
+def _converted(call: Call, text: Value, data: np.ndarray, wanted: str) -> np.ndarray:
+    if (failed := np.isnan(data) & ~text.missing).any():
+        raise InputError(f"In {call.label}, {call.scope.cell(text, failed)} is not {wanted}.")
+    return data
+
+
+_ELEMENTWISE: dict[str, np.ufunc] = {
+    "sqrt": np.sqrt, "exp": np.exp, "log2": np.log2, "log10": np.log10, "log1p": np.log1p,
+    "abs": np.abs, "sign": np.sign, "floor": np.floor, "ceiling": np.ceil, "sin": np.sin,
+    "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
+}  # fmt: skip
+_SUMMARIES: dict[str, Callable] = {
+    "mean": np.mean, "median": np.median, "min": np.min, "max": np.max,
+    "sd": lambda x: _spread(x - x.mean()),
+}  # fmt: skip
+FUNCTIONS: dict[str, Callable[..., Value]] = {
+    "I": lambda call, x: x,
+    "log": _log,
+    **{name: partial(_elementwise, function) for name, function in _ELEMENTWISE.items()},
+    "round": _round,
+    "pmin": partial(_pairwise, np.minimum),
+    "pmax": partial(_pairwise, np.maximum),
+    "ifelse": _ifelse,
+    "is.na": lambda call, x: logical(x.missing),
+    **{name: partial(_summary, function) for name, function in _SUMMARIES.items()},
+    "scale": _scale,
+    "poly": _poly,
+    "factor": _factor,
+    "as.factor": lambda call, x: _factor(call, x),
+    "ordered": partial(_factor, ordered=_TRUE),
+    "relevel": _relevel,
+    "as.numeric": _as_numeric,
+    "as.Date": as_date,
+}

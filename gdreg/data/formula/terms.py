@@ -1,0 +1,169 @@
+"""From a formula to its response, variables and terms. formulaic does the algebra.
+
+formulaic reads what is inside a call as Python, so it never sees the user's text. Each variable
+is replaced by a stand-in: `log(x) * g - 1` reaches it as `(v0) * (v1)`.
+"""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from gdreg.data.formula.columns import Header, as_frame
+from gdreg.data.formula.scope import Scope
+from gdreg.data.formula.syntax import Node, columns_in, label, parse
+from gdreg.errors import InputError
+
+MOST_COLUMNS = 100_000
+
+Term = tuple[int, ...]  # the variables that are multiplied, by position
+
+
+class Model(NamedTuple):
+    response: Node
+    variables: tuple[Node, ...]  # all on the right side, in order, even if `- x` removes them
+    terms: tuple[Term, ...]
+    intercept: bool
+    from_dot: frozenset[Node]  # the variables that only `.` brought in
+
+
+def last_on_rest(table: Any) -> str:
+    """The formula that explains the last column by the others.
+
+    >>> last_on_rest({"size": [1], "price ($)": [2]})
+    '`price ($)` ~ .'
+    """
+    names = Header(as_frame(table)).names
+    if len(names) < 2:
+        raise InputError(f"A fit needs at least two columns, and the table has {len(names)}.")
+    return f"{label(Node('column', names[-1]))} ~ ."
+
+
+def read_formula(formula: str, scope: Scope) -> Model:
+    if not isinstance(formula, str):
+        raise InputError(f"A formula is text, like 'y ~ x', not {type(formula).__name__}.")
+    tree = parse(formula)
+    if tree.kind != "chain" or tree.words != ("~",):
+        raise InputError(f"The formula {formula!r} must have one ~, as in 'y ~ x'.")
+    response = _variable(tree.parts[0], scope)
+    right = _RightSide(scope, response)
+    terms = sorted(right.expand(right.write(tree.parts[1], True)), key=len)
+    if any(right.places.get(response) in term for term in terms):
+        raise InputError(f"{label(response)} is the response, so it cannot be a predictor too.")
+    from_dot = frozenset(right.places.keys() - right.named)
+    return Model(response, tuple(right.places), tuple(terms), right.intercept, from_dot)
+
+
+def _variable(node: Node, scope: Scope) -> Node:
+    variable = scope.resolve(node, alone=True)
+    if not columns_in(variable):
+        raise InputError(
+            f"{label(node)} in the formula names no column. "
+            "A name with spaces, symbols or a leading digit goes in backticks: `my column`."
+        )
+    return variable
+
+
+class _RightSide:
+    """Rewrites the right side over stand-ins, noting the variables and the intercept."""
+
+    def __init__(self, scope: Scope, response: Node) -> None:
+        self.scope = scope
+        self.response = response
+        self.places: dict[Node, int] = {}
+        self.named: set[Node] = set()
+        self.dot: tuple[str, ...] = ()
+        self.intercept = True
+
+    def expand(self, text: str) -> tuple[Term, ...]:
+        return _expand(text, self.dot) if text else ()
+
+    def write(self, node: Node, adding: bool) -> str:
+        """The text for formulaic; empty if there are no terms. `adding` is false after a minus."""
+        symbol = node.words[0] if node.kind == "chain" else node.text * (node.kind == "prefix")
+        if node.kind == "group":
+            return self.write(node.parts[0], adding)
+        if node.kind == "dot":
+            return self.others()
+        if node.kind == "number" and label(node) in ("0", "1"):
+            self.intercept = adding == (label(node) == "1")
+            return ""
+        if symbol in ("+", "-"):
+            return self.sum(node, adding)
+        if symbol == "^":
+            return self.power(node, adding)
+        if symbol in ("*", ":", "/", "%in%") and {"%%", "%/%"}.isdisjoint(node.words):
+            text = self.write(node.parts[0], adding)
+            for word, part in zip(node.words, node.parts[1:], strict=True):
+                text = self.product(node, text, word, self.write(part, adding))
+            return text
+        if symbol in ("|", "~"):
+            raise InputError(f"{symbol} cannot join terms, as in {label(node)}. Use +, * or :.")
+        if node.kind == "number":
+            raise InputError(
+                f"{label(node)} cannot be a term. Arithmetic goes inside I(), as in I(2 * x), "
+                "and a column named by a number goes in backticks."
+            )
+        variable = _variable(node, self.scope)
+        self.named.add(variable)
+        return self.stand_in(variable)
+
+    def stand_in(self, variable: Node) -> str:
+        return f"v{self.places.setdefault(variable, len(self.places))}"
+
+    def others(self) -> str:
+        left = columns_in(self.response)
+        names = [name for name in self.scope.header.places if name not in left]
+        if not names:
+            raise InputError("The dot means the other columns, and the table has no others.")
+        self.dot = tuple(self.stand_in(Node("column", name)) for name in names)
+        return "(.)"
+
+    def sum(self, node: Node, adding: bool) -> str:
+        text = ""
+        signs = ("+", *node.words) if node.kind == "chain" else (node.text,)
+        for sign, part in zip(signs, node.parts, strict=True):
+            piece = self.write(part, adding == (sign == "+"))
+            if piece and (text or sign == "+"):
+                text += f" {sign} ({piece})" if text else f"({piece})"
+        return text
+
+    def product(self, node: Node, left: str, symbol: str, right: str) -> str:
+        size = len(self.expand(left)) * len(self.expand(right))
+        if not size:
+            raise InputError(
+                f"{label(node)} crosses terms with nothing. Arithmetic goes inside I(), "
+                f"as in I({label(node)})."
+            )
+        if size > MOST_COLUMNS:
+            raise InputError(f"{label(node)} has too many terms: the limit is {MOST_COLUMNS:,}.")
+        if symbol == "%in%":  # formulaic's own would add the right side as terms
+            symbol, right = ":", ":".join(f"v{i}" for term in self.expand(right) for i in term)
+        return f"({left}) {symbol} ({right})"
+
+    def power(self, node: Node, adding: bool) -> str:
+        """(a + b)^3 as repeated crossing, which can stop once it finds no new terms."""
+        exponent = label(node.parts[1]).removesuffix("L")
+        if node.parts[1].kind != "number" or not exponent.isdigit() or int(exponent) < 1:
+            raise InputError(
+                f"In a formula, ^ crosses terms and needs a whole number. For a power, write "
+                f"I({label(node)})."
+            )
+        text = base = self.write(node.parts[0], adding)
+        for _ in range(int(exponent) - 1):
+            crossed = self.product(node, base, ":", text)
+            if len(self.expand(crossed)) == len(self.expand(text)):
+                break
+            text = crossed
+        return text
+
+
+@lru_cache(maxsize=64)
+def _expand(text: str, dot: tuple[str, ...]) -> tuple[Term, ...]:
+    from formulaic.parser import DefaultFormulaParser  # slow to import, and `where` needs none
+
+    context = {"__formulaic_variables_available__": dot}
+    terms = DefaultFormulaParser().get_terms(f"({text})", context=context).root
+    return tuple(
+        tuple(sorted(int(factor.expr[1:]) for factor in term.factors))
+        for term in terms
+        if term.degree
+    )
