@@ -91,6 +91,8 @@ def _part(variable: int, value: Value, full: bool) -> Part:
         coding, endings = "numbers", range(1, value.data.shape[1] + 1) if several else [""]
     elif value.kind != "ordered" or full:
         coding, endings = "indicators", value.levels[0 if full else 1 :]
+        if value.integers:
+            endings = [f"{float(level):.0f}" for level in value.levels[0 if full else 1 :]]
     elif count <= _MOST_ORDERED_LEVELS:
         coding, endings = "trends", [".L", ".Q", ".C", *(f"^{k}" for k in range(4, count))]
         endings = endings[: count - 1]

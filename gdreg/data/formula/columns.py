@@ -1,8 +1,9 @@
 """Finding a table's column by name, and reading it as a Value whatever its dtype."""
 
+import contextlib
 import difflib
 import numbers
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
 from gdreg.data.formula.values import Value, coded, number_text
+from gdreg.display import listed
 from gdreg.errors import InputError
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty")
@@ -34,8 +36,8 @@ def as_frame(table: Any) -> pd.DataFrame:
             return pd.DataFrame(dict(table), index=None if sizes else [0], copy=False)
     except (ValueError, TypeError, OverflowError, NotImplementedError) as error:
         raise InputError(f"Each column must be a flat list of values ({error}).") from None
-    listed = ", ".join(f"{name!r} has {size}" for name, size in sizes.items())
-    raise InputError(f"The columns differ in length: {listed}.")
+    lengths = ", ".join(f"{name!r} has {size}" for name, size in sizes.items())
+    raise InputError(f"The columns differ in length: {lengths}.")
 
 
 class Header:
@@ -76,18 +78,19 @@ def column(table: Any, name: Hashable) -> Any:
     return frame.columns[Header(frame).find(str(name))]
 
 
-def listing(names: list[str] | tuple[str, ...], most: int = 20) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(repr, names[:most])) + more
+def listing(names: Iterable[str]) -> str:
+    return listed([repr(name) for name in names], most=20)
 
 
 def read(cells: pd.Series) -> Value:
     """Integers become float64 here, before any arithmetic can overflow."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         labels = [_cell_text(level) for level in cells.cat.categories]
-        return coded("ordered" if cells.cat.ordered else "factor", cells.array.codes, labels)
+        value = coded("ordered" if cells.cat.ordered else "factor", cells.array.codes, labels)
+        return value._replace(integers=cells.cat.categories.dtype.kind in "iu")
     if cells.dtype.kind in "fiu":
-        return Value("number", cells.to_numpy(dtype=float, na_value=np.nan))
+        data = cells.to_numpy(dtype=float, na_value=np.nan)
+        return Value("number", data, integers=cells.dtype.kind != "f")
     holds = infer_dtype(cells, skipna=True)
     if holds == "string":
         codes, labels = cells.factorize()
@@ -118,7 +121,10 @@ def days(moments: pd.DatetimeIndex) -> np.ndarray:
 def _cell_text(cell: Any) -> str:
     if isinstance(cell, bool | np.bool_):
         return str(cell).upper()
-    return number_text(float(cell)) if isinstance(cell, numbers.Real) else str(cell)
+    if isinstance(cell, numbers.Real):
+        with contextlib.suppress(OverflowError):
+            return number_text(float(cell))
+    return str(cell)
 
 
 def _loose(name: str) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gdreg.data.formula.evaluation import evaluate
+from gdreg.data.formula.evaluation import evaluate, resolve
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import columns_in, parse
 from gdreg.errors import InputError
@@ -21,7 +21,7 @@ def where(table: Any, condition: str) -> pd.DataFrame:
     if not isinstance(condition, str):
         raise InputError(f"A condition is text, like 'x > 0', not {type(condition).__name__}.")
     scope = Scope(table)
-    tree = scope.resolve(parse(condition))
+    tree = resolve(parse(condition), scope)
     scope.require(columns_in(tree))
     truth = evaluate(tree, scope)
     if truth.kind != "logical":

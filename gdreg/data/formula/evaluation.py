@@ -24,14 +24,34 @@ _LONGEST_RANGE = 10_000
 _INSTEAD = {
     "C": "Write factor(x) for categories.",
     "Q": "Put the name in backticks: `my column`.",
-    "c": "c(...) only goes after %in%, levels = or labels =.",
     "cbind": "Fit one response at a time.",
     "offset": "Subtract an offset from the response: I(y - z) ~ x.",
 }
 
 
+def resolve(node: Node, scope: Scope, alone: bool = False) -> Node:
+    """Spell each name as the table does. T, F and pi are constants, unless they stand `alone`."""
+    if node.kind == "dot":
+        raise InputError("A dot means the other columns only as a term, as in y ~ . or y ~ . - x.")
+    if node.kind == "call" and node.text not in (*FUNCTIONS, "c"):
+        bare = node.text.rpartition(".")[2].lower()  # np.log, LOG
+        known = f"Write {bare}()." if bare in FUNCTIONS else f"There are: {', '.join(FUNCTIONS)}."
+        advice = _INSTEAD.get(node.text, known)
+        if label(node).replace(" ", "") in (name.replace(" ", "") for name in scope.header.names):
+            advice = "If that is a column's name, put it in backticks."
+        raise InputError(f"In {label(node)}, {node.text}() is not a known function. {advice}")
+    if node.kind not in ("name", "column"):
+        return node._replace(parts=tuple(resolve(part, scope) for part in node.parts))
+    if node.kind == "name" and node.text not in scope.header.places and not alone:
+        if node.text in _CONSTANTS:
+            return Node("constant", node.text)
+        if node.text in ("True", "False"):
+            raise InputError(f"Write {node.text.upper()}, as in R, and not {node.text}.")
+    return Node("column", scope.header.names[scope.header.find(node.text)])
+
+
 def evaluate(node: Node, scope: Scope) -> Value:
-    """The value of an expression whose names `scope.resolve` has looked up."""
+    """The value of an expression whose names `resolve` has looked up."""
     if node.kind == "column":
         return scope.column(node.text)
     call = Call(scope, label(node))
@@ -42,7 +62,7 @@ def evaluate(node: Node, scope: Scope) -> Value:
 def _compute(node: Node, call: Call) -> Value:
     match node.kind:
         case "number":
-            return number(float(node.text.removesuffix("L")))
+            return number(float(node.text))
         case "text":
             return Value("text", np.array(0.0), (node.text,))
         case "constant":
@@ -53,15 +73,13 @@ def _compute(node: Node, call: Call) -> Value:
             return operators.prefix(call, node.text, _operand(node.parts[0], call))
         case "call":
             return _apply(node, call)
-        case "chain":
-            value = _operand(node.parts[0], call)
-            for symbol, part in zip(node.words, node.parts[1:], strict=True):
-                if symbol == "%in%":
-                    value = operators.among(call, value, _items(part, call))
-                else:
-                    value = operators.binary(call, symbol, value, _operand(part, call))
-            return value
-    raise InputError("A dot means the other columns only as a term, as in y ~ . or y ~ . - x.")
+    value = _operand(node.parts[0], call)  # a chain
+    for symbol, part in zip(node.words, node.parts[1:], strict=True):
+        if symbol == "%in%":
+            value = operators.among(call, value, _items(part, call))
+        else:
+            value = operators.binary(call, symbol, value, _operand(part, call))
+    return value
 
 
 def _operand(node: Node, call: Call) -> Value:
@@ -90,13 +108,10 @@ def _items(node: Node, call: Call) -> list[Value]:
 
 
 def _apply(node: Node, call: Call) -> Value:
-    if node.text not in FUNCTIONS:
-        bare = node.text.rpartition(".")[2].lower()  # np.log, LOG
-        known = f"Write {bare}()." if bare in FUNCTIONS else f"There are: {', '.join(FUNCTIONS)}."
-        advice = _INSTEAD.get(node.text, known)
-        if call.label.replace(" ", "") in (n.replace(" ", "") for n in call.scope.header.names):
-            advice = "If that is a column's name, put it in backticks."
-        raise InputError(f"In {call.label}, {node.text}() is not a function to use here. {advice}")
+    if node.text == "c":
+        raise InputError(
+            f"{call.label} is a list, which only goes after %in%, levels = or labels =."
+        )
     arguments = {
         name: _items(part, call) if name in _LIST_ARGUMENTS else _operand(part, call)
         for name, part in _arguments(node, call).items()

@@ -86,8 +86,12 @@ def _log(call: Call, x: Value, base: Value | None = None) -> Value:
 
 
 def _round(call: Call, x: Value, digits: Value = _ZERO) -> Value:
-    data, places = call.numbers(x), int(np.clip(call.setting(digits), -300, 300))
-    return number(np.where(np.isfinite(data * 10.0**places), np.round(data, places), data))
+    """The nearer neighbour as floats, and the even one in a tie: R rounds 0.15 to 0.1."""
+    data, units = call.numbers(x), np.power(10.0, np.rint(call.setting(digits)))
+    steps = np.floor(data * units)
+    down, up = steps / units, np.ceil(data * units) / units
+    lower = np.where(data - down == up - data, steps % 2 == 0, data - down < up - data)
+    return number(np.where(np.isfinite(down), np.where(lower, down, up), data))
 
 
 def _pairwise(function: np.ufunc, call: Call, x: Value, y: Value) -> Value:
@@ -95,6 +99,7 @@ def _pairwise(function: np.ufunc, call: Call, x: Value, y: Value) -> Value:
 
 
 def _ifelse(call: Call, test: Value, yes: Value, no: Value) -> Value:
+    call.scope.undefined.clear()  # ifelse(x > 0, log(x), NA) is how one steps around log(-1)
     if yes.kind in CATEGORIES or no.kind in CATEGORIES:
         yes, no = call.categories(yes), call.categories(no)
         yes, no = (recode(branch, yes.levels + no.levels) for branch in (yes, no))
@@ -178,7 +183,8 @@ def _factor(
     if len(names) != len(order):
         raise InputError(f"{call.label} needs one label for each of {listing(order)}.")
     x = recode(call.scope.known_levels(x, tuple(dict.fromkeys(order + seen))), order)
-    return coded("ordered" if ranked else "factor", x.data, names)
+    factor = coded("ordered" if ranked else "factor", x.data, names)
+    return factor._replace(integers=x.integers and levels is None and labels is None)
 
 
 def _relevel(call: Call, x: Value, ref: Value) -> Value:

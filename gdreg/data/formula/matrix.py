@@ -49,7 +49,7 @@ class Recipe:
     def response(self, new: Any) -> np.ndarray:
         """The left side on new rows, with NaN where it is missing."""
         scope = Scope(new, self.learned)
-        return _response(*_evaluated([self.left], scope), scope, slice(None))
+        return _response(_evaluated([self.left], scope)[0], scope, slice(None))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,7 @@ def _evaluated(nodes: Sequence[Node], scope: Scope) -> list[Value]:
         value = evaluate(node, scope)
         if not value.data.ndim:
             raise InputError(f"{value.label} is a single value, and a variable needs one per row.")
-        for argument, call, rows in scope.undefined:  # harmless if ifelse() went around them
+        for argument, call, rows in scope.undefined:
             if (lost := rows & value.missing).any():
                 raise InputError(
                     f"{call} is undefined, because {argument.label} is "

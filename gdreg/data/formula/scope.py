@@ -13,8 +13,6 @@ from gdreg.errors import InputError
 
 T = TypeVar("T")
 
-_UNLESS_A_COLUMN = ("T", "F", "pi")
-
 
 class Scope:
     """A table being evaluated. Give `learned` for new rows, which must be treated as the old."""
@@ -26,17 +24,6 @@ class Scope:
         self.learned = dict(learned or {})
         self.undefined: list[tuple[Value, str, np.ndarray]] = []  # argument, call, rows
         self._values: dict[str, Value] = {}
-
-    def resolve(self, node: Node, alone: bool = False) -> Node:
-        """Spell each name as the table does. A name that stands `alone` is never a constant."""
-        if node.kind not in ("name", "column"):
-            return node._replace(parts=tuple(map(self.resolve, node.parts)))
-        constant = node.kind == "name" and node.text in _UNLESS_A_COLUMN and not alone
-        if constant and node.text not in self.header.places:
-            return Node("constant", node.text)
-        if node.text in ("True", "False") and node.text not in self.header.places:
-            raise InputError(f"Write {node.text.upper()}, as in R, and not {node.text}.")
-        return Node("column", self.header.names[self.header.find(node.text)])
 
     def require(self, names: Iterable[str]) -> None:
         """Refuse these columns if one is absent, or was noted as faulty when its file was read."""

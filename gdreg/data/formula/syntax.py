@@ -77,7 +77,7 @@ def label(node: Node) -> str:
             return node.text if plain else _quoted(node.text, "`")
         case "text":
             return _quoted(node.text, '"')
-        case "number" if not node.text.endswith("L"):
+        case "number":
             return number_text(float(node.text))
         case "call" | "group":
             keys = [f"{word} = " if word else "" for word in node.words]
@@ -168,6 +168,8 @@ class _Parser:
         if kind == "symbol":
             rank = _RANK["!" if token == "!" else "sign"]
             return Node("prefix", token, (self.expression(rank, depth),))
+        if kind == "number":
+            return Node(kind, token.removesuffix("L"))
         if kind in ("column", "text"):
             return Node(kind, _unquoted(token))
         if kind == "name" and self.peek() == "(":

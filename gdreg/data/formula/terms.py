@@ -4,10 +4,12 @@ formulaic reads what is inside a call as Python, so it never sees the user's tex
 is replaced by a stand-in: `log(x) * g - 1` reaches it as `(v0) * (v1)`.
 """
 
+import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gdreg.data.formula.columns import Header, as_frame
+from gdreg.data.formula.evaluation import resolve
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import Node, columns_in, label, parse
 from gdreg.errors import InputError
@@ -53,7 +55,7 @@ def read_formula(formula: str, scope: Scope) -> Model:
 
 
 def _variable(node: Node, scope: Scope) -> Node:
-    variable = scope.resolve(node, alone=True)
+    variable = resolve(node, scope, alone=True)
     if not columns_in(variable):
         raise InputError(
             f"{label(node)} in the formula names no column. "
@@ -133,7 +135,7 @@ class _RightSide:
                 f"{label(node)} crosses terms with nothing. Arithmetic goes inside I(), "
                 f"as in I({label(node)})."
             )
-        if size > MOST_COLUMNS:
+        if max(size, len(left) + len(right)) > MOST_COLUMNS:
             raise InputError(f"{label(node)} has too many terms: the limit is {MOST_COLUMNS:,}.")
         if symbol == "%in%":  # formulaic's own would add the right side as terms
             symbol, right = ":", ":".join(f"v{i}" for term in self.expand(right) for i in term)
@@ -141,16 +143,16 @@ class _RightSide:
 
     def power(self, node: Node, adding: bool) -> str:
         """(a + b)^3 as repeated crossing, which can stop once it finds no new terms."""
-        exponent = label(node.parts[1]).removesuffix("L")
+        exponent = label(node.parts[1])
         if node.parts[1].kind != "number" or not exponent.isdigit() or int(exponent) < 1:
             raise InputError(
                 f"In a formula, ^ crosses terms and needs a whole number. For a power, write "
                 f"I({label(node)})."
             )
         text = base = self.write(node.parts[0], adding)
-        for _ in range(int(exponent) - 1):
+        for _ in range(min(int(exponent), len(self.expand(base))) - 1):
             crossed = self.product(node, base, ":", text)
-            if len(self.expand(crossed)) == len(self.expand(text)):
+            if self.expand(crossed) == self.expand(text):
                 break
             text = crossed
         return text
@@ -158,7 +160,10 @@ class _RightSide:
 
 @lru_cache(maxsize=64)
 def _expand(text: str, dot: tuple[str, ...]) -> tuple[Term, ...]:
-    from formulaic.parser import DefaultFormulaParser  # slow to import, and `where` needs none
+    if not re.search("[-*:/]", text):  # a plain sum needs no algebra, and so no slow import
+        stand_ins = re.findall(r"\d+", text.replace(".", " ".join(dot)))
+        return tuple((int(i),) for i in dict.fromkeys(stand_ins))
+    from formulaic.parser import DefaultFormulaParser
 
     context = {"__formulaic_variables_available__": dot}
     terms = DefaultFormulaParser().get_terms(f"({text})", context=context).root

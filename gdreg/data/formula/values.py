@@ -31,6 +31,7 @@ class Value(NamedTuple):
     data: np.ndarray
     levels: tuple[str, ...] = ()
     label: str = ""
+    integers: bool = False  # R names the level of an integer 100000, and that of a float 1e+05
 
     @property
     def missing(self) -> np.ndarray:
@@ -78,7 +79,8 @@ def categories(value: Value) -> Value:
     distinct = np.unique(value.data[~value.missing])
     spell = _date_text if value.kind == "date" else number_text
     codes = np.where(value.missing, -1, np.searchsorted(distinct, value.data))
-    return coded("factor", codes, [spell(x) for x in distinct])._replace(label=value.label)
+    factor = coded("factor", codes, [spell(x) for x in distinct])
+    return factor._replace(label=value.label, integers=value.integers)
 
 
 def levels_used(value: Value) -> tuple[str, ...]:
