@@ -1,0 +1,61 @@
+"""Checks for the functions that a student writes, which name the mistake but not the solution.
+
+>>> import numpy as np
+>>> def my_cost(theta, X, y):
+...     return np.mean((X @ theta - y) ** 2) / 2
+>>> cost(my_cost)
+
+A check is silent when the function is right, and raises AssertionError when it is wrong.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from gdreg.check.exercises import NAMES, known, signature
+from gdreg.check.judge import Verdict, judge, missing
+from gdreg.check.results import NOTHING_FOUND, Results
+from gdreg.check.student import is_attempt
+
+__all__ = [
+    "cooks_distance", "cost", "gradient", "gradient_descent", "hypothesis", "leverage",
+    "normal_equation", "r_squared", "report", "residual_standard_error", "sgd_epoch",
+    "simple_regression", "slope_t_statistic", "standardize",
+]  # fmt: skip
+
+
+def _checker(name: str) -> Callable[[Callable[..., Any]], None]:
+    def check(function: Callable[..., Any]) -> None:
+        __tracebackhide__ = True  # pytest and IPython then leave this frame out
+        verdict = judge(name, function)
+        if verdict.status != "passed":
+            raise AssertionError(f"{name}: {verdict.message}")
+
+    check.__name__ = check.__qualname__ = name
+    check.__doc__ = f"Raise AssertionError, with feedback, unless given a right {signature(name)}."
+    return check
+
+
+hypothesis = _checker("hypothesis")
+cost = _checker("cost")
+gradient = _checker("gradient")
+gradient_descent = _checker("gradient_descent")
+normal_equation = _checker("normal_equation")
+sgd_epoch = _checker("sgd_epoch")
+standardize = _checker("standardize")
+simple_regression = _checker("simple_regression")
+r_squared = _checker("r_squared")
+residual_standard_error = _checker("residual_standard_error")
+slope_t_statistic = _checker("slope_t_statistic")
+leverage = _checker("leverage")
+cooks_distance = _checker("cooks_distance")
+
+
+def report(namespace: Mapping[str, Any], require: Iterable[str] = ()) -> Results:
+    """Check the known functions in `namespace`, usually `globals()`, or only those in `require`."""
+    defined = [name for name in NAMES if is_attempt(namespace.get(name))]
+    verdicts: dict[str, Verdict] = {}
+    for name in known(require) or defined:
+        verdicts[name] = (
+            judge(name, namespace[name], verdicts) if name in defined else missing(name)
+        )
+    return Results(verdicts, () if verdicts else (NOTHING_FOUND,))

@@ -1,0 +1,68 @@
+"""The textbook's quantities for one problem, from which the probes build their comparisons."""
+
+from typing import Any
+
+import numpy as np
+
+from gdreg.check import reference
+from gdreg.check.exercises import Problem
+
+
+class Quantities:
+    """Where a problem has no θ or predictions, they are those of the least-squares fit."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        given: Any = next(problem[key] for key in ("X", "x", "y") if key in problem)
+        self.m = m = len(given)
+        self.X = given if given.ndim == 2 else np.column_stack([np.ones(m), given])
+        self.x, self.features = self.X[:, 1], self.X[:, 1:]
+        self.p = problem.get("p", self.X.shape[1])
+        self.y = problem.get("y", np.zeros(m))
+        self.alpha = problem.get("alpha", 1.0)
+        fitted = "theta" not in problem
+        self.theta = reference.normal_equation(self.X, self.y) if fitted else problem["theta"]
+        self.h = problem.get("predicted", self.X @ self.theta)
+        self.e = self.h - self.y
+        self.g = self.X.T @ self.e / m
+        self.dx, self.dy = self.x - self.x.mean(), self.y - self.y.mean()
+        self.sse, self.sst, self.sxx = self.e @ self.e, self.dy @ self.dy, self.dx @ self.dx
+        self.s = np.sqrt(self.sse / max(m - self.p, 1))
+
+    @property
+    def hat(self) -> Any:
+        return reference.leverage(self.X)
+
+    def factors(self, name: str, with_data: bool) -> dict[str, Any]:
+        """What a wrong answer to the function `name` may have been multiplied or divided by."""
+        m, p = self.m, self.p
+        sizes = {"m": m, "m - 1": m - 1, "m - 2": m - 2, "m + 1": m + 1, "alpha": self.alpha}
+        if "x" not in self.problem:
+            sizes |= {"p": p, "p - 1": p - 1, "p + 1": p + 1, "m + p": m + p, "m - p": m - p}
+            sizes |= {"m - p - 1": m - p - 1, "m - p + 1": m - p + 1}
+        if "steps" in self.problem:
+            sizes["steps"] = self.problem["steps"]
+        return sizes | (self._data_factors(name) if with_data else {})
+
+    def _data_factors(self, name: str) -> dict[str, Any]:
+        spread = {"s": self.s, "SSE": self.sse, "SST": self.sst, "sum(y^2)": self.y @ self.y}
+        if name == "features":
+            F = self.features
+            return {
+                "sd": F.std(axis=0),
+                "range": np.ptp(F, axis=0),
+                "the column's maximum": F.max(axis=0),
+                "the column's mean": F.mean(axis=0),
+                "the sd of all the features together": F.std(),
+                "the sd of all of X": self.X.std(),
+            }
+        if name in ("slope", "intercept", "slope_t_statistic"):
+            line = {"slope": self.theta[1], "intercept": self.theta[0]}
+            sums = {"Sxx": self.sxx, "sum(x^2)": self.x @ self.x, "sum(x*y)": self.x @ self.y}
+            return sums | {"Sxy": self.dx @ self.dy} | spread | line
+        if name == "cooks_distance":
+            hat = self.hat
+            shares = {"leverage": hat, "1 - leverage": 1 - hat, "1 + leverage": 1 + hat}
+            residuals = {"residual": -self.e, "abs(residual)": abs(self.e)}
+            return shares | {"1 - leverage^2": 1 - hat**2} | residuals | spread
+        return spread if name in ("residual_standard_error", "share") else {}

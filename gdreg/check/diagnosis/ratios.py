@@ -1,0 +1,208 @@
+"""How the ratio to the right answer depends on the sizes, on alpha and on the data."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdreg.check.answers import Subject, close, convention, sentence
+from gdreg.check.diagnosis.quantities import Quantities
+from gdreg.display import listed
+
+POWERS = (1, -1, 0.5, -0.5, 2, -2)
+
+_GLOSSARY = {
+    "m": "m is the number of rows",
+    "p": "p is the number of coefficients, the intercept included",
+    "SSE": "SSE is the sum of squared residuals",
+    "SST": "SST is the sum of squares of y about its mean",
+    "Sxx": "Sxx is the sum of squares of x about its mean",
+    "s": "s is the residual standard error",
+    "Sxy": "Sxy is the sum of products of x and y about their means",
+    "sd": "sd is the column's standard deviation",
+}
+_COST = "the cost is SSE/(2m)"
+_SUMMED = "The rows are summed and not averaged: nothing divides by m."
+_FEATURES = "It divides by the number of features (columns) where the number of rows belongs."
+_UPHILL = "The sign is reversed: check which way round the error is, and any + or - in the step."
+_MIXED = "One of the covariance and the variance divides by m, and the other by m - 1"
+_FREEDOM = "Check the degrees of freedom: the divisor of SSE is "
+_MEANINGS = {
+    "cost": {
+        "2": convention("the cost is the mean squared error SSE/m, with no half", _COST),
+        "m": convention("the cost is SSE/2, summed and not averaged over the rows", _COST),
+        "2 * m": convention("the cost is the plain sum SSE, not divided by 2m", _COST),
+        "m^2": "It multiplies by m where it should divide, as a / 2 * m does without brackets.",
+        "4": "It multiplies by 2 where it should divide.",
+        "0.5": "It is halved twice.",
+        "1 / m": "It divides by m twice; a mean has already divided once.",
+        "m / p": _FEATURES,
+        "m / (p - 1)": _FEATURES,
+    },
+    "gradient": {
+        "m": _SUMMED,
+        "2": convention("the cost is SSE/m, so its gradient has a 2", f"{_COST} and the 2 cancels"),
+        "2 * m": f"{_SUMMED} There is also a factor 2, which the half in the cost cancels.",
+        "0.5": "It keeps the half from the cost, which cancels when the square is differentiated.",
+        "-1": _UPHILL,
+        "1 / m": "It divides by m once too often.",
+        "m^2": "It multiplies by m where it should divide.",
+        "m / p": _FEATURES,
+        "m / (p - 1)": _FEATURES,
+        "1 / alpha": "The step is not multiplied by alpha.",
+        "alpha": "The step is multiplied by alpha twice.",
+        "1 / alpha^2": "The step is divided by alpha.",
+    },
+    "row step": {
+        "1 / m": convention("a row's step is divided by m", "it is not divided"),
+        "2": convention("a row's cost is its squared error", "it is half that, so no 2 is left"),
+        "-1": _UPHILL,
+    },
+    "features": {
+        "sqrt(m - 1) / sqrt(m)": convention(
+            "the standard deviation divides by m - 1 (ddof 1)", "it divides by m (ddof 0)"
+        ),
+        "sd": "The columns are centred but not divided by their standard deviation.",
+        "1 / sd": "It divides by the variance, not by its square root.",
+        "sd / range": convention("columns are divided by their range", "they are divided by sd"),
+    },
+    "share": {
+        "1 / m": "SSE is averaged over the rows but SST is summed.",
+        "m": "SST is averaged over the rows but SSE is summed.",
+        "0.5": "SSE is halved, as in the cost.",
+    },
+    "slope": {
+        "m / (m - 1)": f"{_MIXED} (np.cov and np.var differ in this).",
+        "(m - 1) / m": f"{_MIXED} (see ddof).",
+        "Sxx / sum(x^2)": "x is not centred in the denominator.",
+    },
+    "residual_standard_error": {
+        "sqrt(m - p) / sqrt(m)": f"{_FREEDOM}m, which gives the RMSE.",
+        "sqrt(m - p) / sqrt(m - 1)": f"{_FREEDOM}m - 1, whatever p is.",
+        "sqrt(m - p) / sqrt(m - 2)": f"{_FREEDOM}m - 2, which is right only for one feature.",
+        "sqrt(m - p) / sqrt(m - p - 1)": convention(
+            "p leaves out the intercept, so SSE is divided by m - p - 1", "p already counts it"
+        ),
+        "sqrt(m - p)": "SSE is not divided by its degrees of freedom.",
+        "1 / sqrt(m - p)": "The division by the degrees of freedom is outside the square root.",
+    },
+    "slope_t_statistic": {
+        "sqrt(m) / sqrt(m - 2)": f"{_FREEDOM}m, though a fitted line uses up two.",
+        "sqrt(m - 1) / sqrt(m - 2)": f"{_FREEDOM}m - 1, though a fitted line uses up two.",
+        "1 / sqrt(Sxx)": "The slope's standard error leaves out the spread of x.",
+        "sqrt(Sxx)": "The slope's standard error uses Sxx without its square root.",
+        "1 / s": "The residual variance is used where its square root belongs.",
+        "sqrt(sum(x^2)) / sqrt(Sxx)": "x is not centred in the slope's standard error.",
+    },
+    "cooks_distance": {
+        "p": "Nothing divides by the number of coefficients.",
+        "p / (p - 1)": "The count of coefficients leaves out the intercept.",
+        "m / (m - p)": f"{_FREEDOM}m.",
+        "(m - 1) / (m - p)": f"{_FREEDOM}m - 1.",
+        "(1 - leverage)": "The factor 1 - leverage is not squared.",
+        "s": "It divides by the residual standard error where its square belongs.",
+        "1 / residual": "The residuals are not squared.",
+    },
+}
+
+
+class Law(NamedTuple):
+    """A constant times some named factors, each raised to a power."""
+
+    constant: float
+    terms: tuple[tuple[str, float], ...]
+
+    def __str__(self) -> str:
+        """
+        >>> str(Law(2, (("m - p", -0.5), ("m - 1", 2))))
+        '2 * (m - 1)^2 / sqrt(m - p)'
+        """
+        above = [_power(name, power) for name, power in self.terms if power > 0]
+        below = [_power(name, -power) for name, power in self.terms if power < 0]
+        if f"{self.constant:.5g}" != "1" or not above:
+            above.insert(0, f"{self.constant:.5g}")
+        return " / ".join([" * ".join(above), *below])
+
+
+def _power(name: str, power: float) -> str:
+    if power == 0.5:
+        return f"sqrt({name})"
+    return (f"({name})" if " " in name else name) + ("^2" if power == 2 else "")
+
+
+def find_law(subject: Subject, expected: Sequence[Any], thorough: bool = True) -> Law | None:
+    """The simplest law that turns `expected` into the student's values on every problem."""
+    if any(np.shape(a) != np.shape(b) for a, b in zip(subject.got, expected, strict=True)):
+        return None
+    got, right = (np.concatenate(list(map(np.ravel, side))) for side in (subject.got, expected))
+    usable = np.concatenate([np.ravel(abs(each) > 1e-3 * np.max(abs(each))) for each in expected])
+    if usable.sum() < 5 or not np.all(np.isfinite(np.log(abs(got / right))[usable])):
+        return None
+    factors = _factors(subject, expected, thorough)
+    for terms in _candidates(got[usable] / right[usable], factors, usable, 3 if thorough else 2):
+        scaled = right * np.prod([factors[name] ** power for name, power in terms], axis=0)
+        constant = float(np.median((got / scaled)[usable]))
+        if close(got, constant * scaled) and np.allclose((got / scaled / constant)[usable], 1):
+            return Law(constant, terms)
+    return None
+
+
+def _factors(subject: Subject, expected: Sequence[Any], with_data: bool) -> dict[str, Any]:
+    """Each factor's value at every entry of every answer."""
+    tables = [Quantities(problem).factors(subject.name, with_data) for problem in subject.problems]
+    shapes, factors = list(map(np.shape, expected)), {}
+    for name in tables[0]:
+        pairs = [(table[name], shape) for table, shape in zip(tables, shapes, strict=True)]
+        if all(np.shape(value) in ((), shape, shape[1:]) for value, shape in pairs):
+            factors[name] = np.concatenate([np.full(s, v, float).ravel() for v, s in pairs])
+    return factors
+
+
+def _candidates(
+    ratios: Any, factors: dict[str, Any], usable: Any, most: int
+) -> Iterator[tuple[tuple[str, float], ...]]:
+    """Products that may fit, shortest first. Logarithms turn a product into a sum, and weights
+    that add up to zero boil each factor down to one number that no constant affects."""
+    weights = np.random.RandomState(0).normal(size=len(ratios))
+    weights = (weights - weights.mean()) / np.sqrt(len(ratios))
+    marks = {name: weights @ np.log(abs(values[usable])) for name, values in factors.items()}
+    terms = [(name, power) for power in POWERS for name in marks if 1e-9 < abs(marks[name]) < 1e9]
+    each = np.array([marks[name] * power for name, power in terms])
+    rest = weights @ np.log(abs(ratios))
+    yield ()
+    for length in range(1, most + 1):
+        rest = np.subtract.outer(rest, each)
+        for found in np.argwhere(abs(rest) < 1e-5)[:200]:
+            if len({terms[i][0] for i in found}) == length:
+                yield tuple(terms[i] for i in found)
+
+
+def glossed(law: Law) -> str:
+    words = {word for name, _ in law.terms for word in name.split()}
+    notes = [note for word, note in _GLOSSARY.items() if word in words]
+    return f" (where {'; '.join(notes)})" if notes else ""
+
+
+def ratio(subject: Subject) -> str | None:
+    law = find_law(subject, subject.expected)
+    if law is None or str(law) == "1":
+        return None
+    fact = f"{subject.noun} is always {law} times the right value{glossed(law)}."
+    return sentence(f"{fact} {_meaning(subject.name, law)}")
+
+
+def _meaning(name: str, law: Law) -> str:
+    if meaning := _MEANINGS.get(name, {}).get(str(law)):
+        return meaning
+    if str(law) == "-1":
+        return "The sign is reversed: check the order of a subtraction."
+    if not law.terms:
+        return "Look for a fixed number that multiplies or divides."
+    if law.terms == (("m", 1),) and law.constant < 0.3:
+        return f"It divides by the fixed number {1 / law.constant:.5g} where m belongs."
+    above, below = ([name for name, power in law.terms if power * side > 0] for side in (1, -1))
+    if law.terms in ((("m", 1),), (("m", -1),)) and close(law.constant, 1):
+        return "A sum stands where a mean belongs, or the other way round."
+    if len(above) == len(below) == 1 and law.terms[0][1] == -law.terms[1][1]:
+        return f"Has one of {above[0]} and {below[0]} taken the place of the other?"
+    return f"Look at where {listed(above + below)} should enter, and to what power."

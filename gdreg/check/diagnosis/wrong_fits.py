@@ -1,0 +1,155 @@
+"""Wrong formulas for the cost, its gradient and the ways to fit, with what to say of each."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.linalg import inv, solve
+
+from gdreg.check import reference
+from gdreg.check.diagnosis.quantities import Quantities
+
+Mistake = tuple[str, Callable[[Quantities], Any]]
+
+GRID = (
+    "Every prediction is compared with every y: a column-shaped y or theta, set against a flat "
+    "array, broadcasts to an m x m table of errors. Print the shape of your errors."
+)
+_STAR = "It uses *, which multiplies element by element, where a matrix product (@) belongs."
+_UNSUMMED = "It returns one term for each row: the sum over the rows is missing."
+SUM_FIRST = "The errors are summed first and squared afterwards, so they can cancel."
+_LAST_ROW = (
+    "Only the last row counts: the accumulation is outside the loop over rows, or overwrites "
+    "the total (= or =+ for +=)."
+)
+
+
+def grid(q: Quantities) -> Any:
+    return q.h[:, None] - q.y
+
+
+def _one_at_a_time(X: Any, y: Any, theta: Any, alpha: float) -> Any:
+    theta = theta.copy()
+    for j in range(len(theta)):
+        theta[j] -= alpha * reference.gradient(theta, X, y)[j]
+    return theta
+
+
+def _epoch(q: Quantities, update: Callable[[Any, Any, Any, float], Any]) -> Any:
+    theta = q.theta
+    for row, target in zip(q.X, q.y, strict=True):
+        theta = update(row, target, theta, q.alpha)
+    return theta
+
+
+def _overwritten(X: Any, y: Any, theta: Any, alpha: float) -> Any:
+    return -alpha * reference.gradient(theta, X, y)
+
+
+_NOT_SIMULTANEOUS = (
+    "The update is not simultaneous: each entry of theta is changed before the next one's "
+    "derivative is computed, so later entries see a mixture of old and new."
+)
+_OVERWRITTEN = "theta is replaced by the step and not moved by it, as with =- in place of -=."
+
+MISTAKES: dict[str, list[Mistake]] = {
+    "hypothesis": [
+        (f"{_STAR} The products in each row are never added up.", lambda q: q.X * q.theta),
+        ("It sums down the columns (the wrong axis).", lambda q: (q.X * q.theta).sum(axis=0)),
+        ("The intercept theta[0] is added twice.", lambda q: q.h + q.theta[0]),
+        ("Only the first feature is used.", lambda q: q.X[:, :2] @ q.theta[:2]),
+        ("It applies the logistic function; here h is linear.", lambda q: 1 / (1 + np.exp(-q.h))),
+    ],
+    "cost": [
+        (GRID, lambda q: np.sum(grid(q) ** 2) / (2 * q.m)),
+        (GRID, lambda q: np.mean(grid(q) ** 2) / 2),
+        (GRID, lambda q: grid(q).T @ grid(q) / (2 * q.m)),
+        (GRID, lambda q: np.sum(grid(q) ** 2, axis=0) / (2 * q.m)),
+        ("The errors are not squared, so they can cancel.", lambda q: q.e.mean() / 2),
+        ("The errors are not squared, so they can cancel.", lambda q: -q.e.mean() / 2),
+        ("The errors are not squared (* 2 only doubles).", lambda q: q.e.mean()),
+        ("The errors are not squared: it takes absolute values.", lambda q: abs(q.e).mean() / 2),
+        (SUM_FIRST, lambda q: q.e.sum() ** 2 / (2 * q.m)),
+        ("One row, the first, is scored m times: check the index.", lambda q: q.e[0] ** 2 / 2),
+        ("One row, the second, is scored m times: check the index.", lambda q: q.e[1] ** 2 / 2),
+        ("One row, the last, is scored m times: check the index.", lambda q: q.e[-1] ** 2 / 2),
+        (_LAST_ROW, lambda q: q.e[-1] ** 2 / (2 * q.m)),
+        (_UNSUMMED, lambda q: q.e**2 / (2 * q.m)),
+        ("Only y is squared, not the error: check brackets.", lambda q: np.mean(q.h - q.y**2) / 2),
+        ("It subtracts squares, not squaring the error.", lambda q: np.mean(q.h**2 - q.y**2) / 2),
+        ("It uses the norm of the errors unsquared.", lambda q: np.sqrt(q.sse) / (2 * q.m)),
+        ("It uses the variance of the errors, which drops their mean.", lambda q: q.e.var() / 2),
+        (
+            "The running total is divided inside the loop, so early rows are divided many times.",
+            lambda q: q.e**2 @ (0.5 / q.m) ** np.arange(q.m, 0, -1),
+        ),
+    ],
+    "gradient": [
+        (
+            "The factor x_j is missing: every entry gets the error alone.",
+            lambda q: np.full(q.p, q.e.mean()),
+        ),
+        ("The factor x_j is missing: it is just the mean error.", lambda q: q.e.mean()),
+        ("The factor x_j is missing: it is just the errors, one per row.", lambda q: q.e / q.m),
+        (f"The result is p x m. {_UNSUMMED} {_STAR}", lambda q: q.X.T * q.e / q.m),
+        (f"The result is m x p. {_UNSUMMED}", lambda q: q.X * q.e[:, None] / q.m),
+        (GRID, lambda q: q.X.T @ grid(q) / q.m),
+        (GRID, lambda q: q.X.T @ grid(q).T / q.m),
+        (GRID, lambda q: (q.X.T @ grid(q)).sum(axis=1) / q.m),
+        ("It sums along the rows (the wrong axis).", lambda q: q.X.sum(axis=1) * q.e / q.m),
+        (_LAST_ROW, lambda q: q.X[-1] * q.e[-1] / q.m),
+        ("The errors are squared, as in the cost.", lambda q: q.X.T @ q.e**2 / q.m),
+        ("The errors have lost their signs.", lambda q: q.X.T @ abs(q.e) / q.m),
+        ("Only the signs of the errors are used.", lambda q: q.X.T @ np.sign(q.e) / q.m),
+        ("The errors are multiplied by theta[j], not by x_j.", lambda q: q.theta * q.e.mean()),
+        ("Errors and x_j are summed apart, then multiplied.", lambda q: q.X.mean(0) * q.e.sum()),
+        (
+            "The sum is not reset between entries of theta, so each includes those before.",
+            lambda q: q.g.cumsum(),
+        ),
+        (
+            "The running total is divided inside the loop, so early rows are divided many times.",
+            lambda q: q.X.T * q.e @ (1 / q.m) ** np.arange(q.m, 0, -1),
+        ),
+    ],
+    "step": [
+        (_NOT_SIMULTANEOUS, lambda q: _one_at_a_time(q.X, q.y, q.theta, q.alpha)),
+        (_OVERWRITTEN, lambda q: -q.alpha * q.g),
+        ("theta is replaced by the step and not moved by it.", lambda q: q.alpha * q.g),
+        ("alpha multiplies theta too: check the brackets.", lambda q: q.alpha * (q.theta - q.g)),
+        ("theta is subtracted from the step: wrong way round.", lambda q: q.alpha * q.g - q.theta),
+        ("It subtracts the cost, not its gradient.", lambda q: q.theta - q.alpha * q.sse / 2 / q.m),
+        (
+            "theta is updated after each row; a batch step uses all the rows at once.",
+            lambda q: reference.sgd_epoch(q.X, q.y, q.theta, q.alpha / q.m),
+        ),
+    ],
+    "sgd_epoch": [
+        (_NOT_SIMULTANEOUS, lambda q: _epoch(q, _one_at_a_time)),
+        (_OVERWRITTEN, lambda q: _epoch(q, _overwritten)),
+        ("It takes one batch step, not a step for each row.", lambda q: q.theta - q.alpha * q.g),
+        (
+            "Every row's error is computed from the starting theta, not from the latest one.",
+            lambda q: q.theta - q.alpha * q.m * q.g,
+        ),
+        (
+            "Each of its m steps uses the gradient over all the rows, not that of one row.",
+            lambda q: reference.path(q.X, q.y, q.theta, q.alpha, q.m)[-1],
+        ),
+    ],
+    "normal_equation": [
+        (_STAR, lambda q: inv(q.X.T @ q.X) * (q.X.T @ q.y)),
+        (_STAR, lambda q: np.linalg.pinv(q.X) * q.y),
+        ("X^T X is never inverted or solved for.", lambda q: q.X.T @ q.X @ q.X.T @ q.y),
+        ("It is X^T y alone: X^T X is never used.", lambda q: q.X.T @ q.y),
+        (
+            "It takes 1 / each entry of X^T X, not an inverse.",
+            lambda q: 1 / (q.X.T @ q.X) @ q.X.T @ q.y,
+        ),
+        ("It divides entry by entry, not by an inverse.", lambda q: q.X.T @ q.y / (q.X.T @ q.X)),
+        ("Only the diagonal of X^T X is used.", lambda q: q.X.T @ q.y / (q.X**2).sum(axis=0)),
+        ("It returns the fitted values, not the coefficients.", lambda q: q.h),
+        ("y is never multiplied in.", lambda q: solve(q.X.T @ q.X, q.X.T)),
+    ],
+}
+MISTAKES["row step"] = MISTAKES["gradient"]

@@ -1,0 +1,163 @@
+"""One call of a student's function: silent, on copies of the arguments, and sure to end."""
+
+import builtins
+import dis
+import io
+import linecache
+import logging
+import sys
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy
+from types import FrameType
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+
+from gdreg.check.exercises import Problem
+from gdreg.check.student import Namespace, home, is_gdreg
+
+LINE_LIMIT = 500_000  # the plainest loops need a twentieth of this on the largest problem
+SHORT_LIMIT = 10_000  # for a trial on a small problem
+
+
+class Endless(BaseException):
+    """Not an Exception, so that a student's `except Exception` lets it through."""
+
+
+class NoKeyboard(EOFError):
+    """Raised in place of waiting for input."""
+
+
+class Sink(io.TextIOBase):
+    """Counts what is printed, and keeps none of it."""
+
+    size = 0
+
+    def write(self, text: str) -> int:
+        self.size += len(text)
+        return len(text)
+
+
+class Outcome(NamedTuple):
+    value: Any
+    error: BaseException | None
+    changed: list[str]  # the arguments that were modified
+    borrowed: str | None  # a gdreg function that was called
+
+
+def _no_input(prompt: object = "") -> NoReturn:
+    raise NoKeyboard
+
+
+@contextmanager
+def hushed() -> Iterator[Sink]:
+    """Swallow prints, warnings and log records, and refuse to wait for the keyboard."""
+    saved = sys.stdin, sys.stdout, sys.stderr, builtins.input
+    level, sink = logging.root.manager.disable, Sink()
+    sys.stdin, sys.stdout, sys.stderr, builtins.input = io.StringIO(), sink, sink, _no_input
+    logging.disable()
+    try:
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            yield sink
+    finally:
+        sys.stdin, sys.stdout, sys.stderr, builtins.input = saved
+        logging.disable(level)
+
+
+def call(function: Callable[..., Any], problem: Problem, limit: int = LINE_LIMIT) -> Outcome:
+    """A trace function counts the student's lines and sees any call into gdreg."""
+    arguments = {name: copy(value) for name, value in problem.items()}
+    namespace, borrowed, lines = home(function), None, 0
+
+    def on_line(frame: FrameType, event: str, argument: Any) -> Any:
+        nonlocal lines
+        lines += 1
+        if lines > limit:
+            raise Endless
+        return on_line
+
+    def on_call(frame: FrameType, event: str, argument: Any) -> Any:
+        nonlocal borrowed
+        if frame.f_globals is namespace:
+            return on_line
+        if not borrowed and _enters_gdreg(frame):
+            borrowed = frame.f_code.co_name
+        return None
+
+    value, error, tracer = None, None, sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        value = function(*arguments.values())
+    except (Exception, SystemExit, Endless) as raised:
+        error = raised
+    finally:
+        sys.settrace(tracer)
+    changed = [name for name in problem if not np.array_equal(problem[name], arguments[name])]
+    return Outcome(value, error, changed, borrowed)
+
+
+def _enters_gdreg(frame: FrameType) -> bool:
+    def inside(frame: FrameType | None) -> bool:
+        names = frame.f_globals if frame else {}
+        return names is not globals() and is_gdreg(names.get("__name__"))
+
+    return inside(frame) and frame.f_code.co_name[0] not in "_<" and not inside(frame.f_back)
+
+
+def stand_in(solution: Callable[..., Any]) -> Callable[..., Any]:
+    """A right version that the student's code may call without it counting as a call to gdreg."""
+
+    def untraced(*arguments: Any, **options: Any) -> Any:
+        tracer = sys.gettrace()
+        sys.settrace(None)
+        try:
+            return solution(*arguments, **options)
+        finally:
+            sys.settrace(tracer)
+
+    return untraced
+
+
+def place(filename: str, line: int) -> str:
+    """A line's number, with its cell if it is in a submitted notebook, and its text."""
+    cell = f"{filename[1:-1]}, " if filename.startswith("<cell ") else ""
+    text = brief(linecache.getline(filename, line).strip())
+    return f"{cell}line {line}" + (f" (`{text}`)" if text else "")
+
+
+def brief(text: str, most: int = 160) -> str:
+    """A student's text on one line, without the control characters that a terminal would obey."""
+    line = "".join(c if c.isprintable() else " " for c in text[:most]).strip()
+    return line + "..." * (len(text) > most)
+
+
+def mishap(error: BaseException, namespace: Namespace | None) -> str:
+    """What went wrong and on which of the student's own lines, worded to follow "It"."""
+    where, operator, step = "", "", error.__traceback__
+    while step:
+        code = step.tb_frame.f_code
+        if step.tb_frame.f_globals is namespace:
+            where = f" at {place(code.co_filename, step.tb_lineno or code.co_firstlineno)}"
+            found = (i for i in dis.get_instructions(code) if i.offset == step.tb_lasti)
+            operator = next((i.argrepr for i in found if i.opname == "BINARY_OP"), "")
+        step = step.tb_next
+    if isinstance(error, Endless):
+        return f"was stopped{where} after {LINE_LIMIT:,} lines: a loop seems to be endless."
+    if isinstance(error, NoKeyboard):
+        return f"calls input(){where}, but nobody is there to type."
+    if isinstance(error, SystemExit):
+        return f"calls sys.exit(){where}."
+    if isinstance(error, MemoryError):
+        return f"ran out of memory{where}."
+    if isinstance(error, NotImplementedError):
+        return f"is not written yet: it raises NotImplementedError{where}."
+    said = brief(traceback.format_exception_only(error)[-1].partition(": ")[2]).rstrip(".")
+    text = f"raised {type(error).__name__}{where}" + (f": {said}." if said else ".")
+    if operator == "*" and "broadcast" in said:
+        text += " The * there multiplies element by element, which is not a matrix product (@)."
+    if operator == "^":
+        text += " In Python ^ is exclusive or, not a power."
+    return text

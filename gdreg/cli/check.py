@@ -1,0 +1,60 @@
+"""gdreg check: test the functions in students' files."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+_EXAMPLES = """\
+examples:
+  gdreg check homework.py
+  gdreg check submissions/ --require cost,gradient --csv marks.csv
+  gdreg check submissions/ --json
+
+This runs the students' code with your rights. It is not a sandbox.
+Exit status: 0 if every file passes, 1 if any does not, 2 for bad input."""
+
+
+def add_parser(subparsers: Any) -> None:
+    parser = subparsers.add_parser(
+        "check",
+        help="test students' functions and name their mistakes",
+        description="Test the functions in .py and .ipynb files, and name the mistakes in them.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER", help="what to check")
+    parser.add_argument(
+        "--require",
+        nargs="+",
+        action="extend",
+        default=[],
+        metavar="NAMES",
+        help="the functions to check, separated by commas or spaces (default: those that each "
+        "file defines)",
+    )
+    parser.add_argument(
+        "--timeout",
+        type=float,
+        default=10,
+        metavar="S",
+        help="seconds allowed for loading a file, and for each of its functions (default: 10)",
+    )
+    output = parser.add_mutually_exclusive_group()
+    output.add_argument("--json", action="store_true", help="print the results as JSON")
+    output.add_argument("--csv", metavar="FILE", help="write the results to FILE, a row per file")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from gdreg.check.batch import check_files, check_to_csv, find_submissions
+    from gdreg.check.results import as_json, as_listing, tally
+
+    files = find_submissions(args.paths)
+    require = " ".join(args.require).replace(",", " ").split()
+    if args.csv is not None:
+        results = check_to_csv(files, require, args.timeout, Path(args.csv))
+        print(f"{tally(results)} Wrote {args.csv}.")
+    else:
+        results = check_files(files, require, args.timeout)
+        print(as_json(results) if args.json else as_listing(results))
+    return 0 if all(each.passed for each in results.values()) else 1
