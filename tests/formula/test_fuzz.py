@@ -32,7 +32,7 @@ def some_table(rng):
     for name in ("y", "x", "z", "a b"):
         pool = rng.choice(CELLS[:2] if rng.random() < (0.9 if name == "y" else 0.4) else CELLS)
         cells = pd.Series(rng.choices(pool, k=rows), dtype=object)
-        with contextlib.suppress(TypeError, OverflowError):  # not all cells take every dtype
+        with contextlib.suppress(TypeError, OverflowError, Warning):  # a dtype may not suit
             cells = rng.choice([cells.copy, cells.infer_objects, cells.convert_dtypes])()
             if rng.random() < 0.15:
                 cells = cells.astype(pd.CategoricalDtype(ordered=rng.random() < 0.5))

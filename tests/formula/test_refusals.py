@@ -69,6 +69,8 @@ def refused(*phrases):
         ("y ~ scale(log(x))", "log(x) is -inf in row 100"),
         ("y ~ sqrt(5 - x)", "sqrt(5 - x) is undefined, because 5 - x is -1 in row 106"),
         ("y ~ I(x * 1e200):I(height * 1e200)", "is inf in row 101"),
+        ("y ~ " + ":".join("x" * 500), "too many terms"),
+        ("y ~ as.numeric(as.Date(g))", "'a' in row 100 is not a date"),
         ("y ~ I(x + NA)", "No row is left"),
         ("y ~ " + "(" * 500 + "x" + ")" * 500, "nested too deeply"),
     ],

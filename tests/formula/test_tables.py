@@ -197,6 +197,7 @@ def test_where_keeps_labels_and_attrs():
 def test_where_compares_dates():
     table = {"day": pd.to_datetime(["2024-01-31", "2024-02-01", None])}
     assert list(where(table, "day >= '2024-02-01'").index) == [1]
+    assert list(where(table, "day < '2024-01-31 12:00'").index) == [0]
 
 
 def test_trouble_noted_by_the_reader_matters_only_in_columns_that_are_used():

@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import numbers
+import unicodedata
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
@@ -104,7 +105,7 @@ def read(cells: pd.Series) -> Value:
             data[~missing] = present.to_numpy(dtype=float)
             return Value("logical" if holds == "boolean" else "number", data)
         if holds in ("datetime64", "datetime", "date"):
-            data[~missing] = days(pd.DatetimeIndex(present))
+            data[~missing] = _days(pd.DatetimeIndex(present))
             return Value("date", data)
         if holds in ("string", "mixed", "mixed-integer") and not any(map(is_list_like, present)):
             return read(cells.map(_cell_text, na_action="ignore").astype("string"))
@@ -113,7 +114,7 @@ def read(cells: pd.Series) -> Value:
     return Value(holds, data)
 
 
-def days(moments: pd.DatetimeIndex) -> np.ndarray:
+def _days(moments: pd.DatetimeIndex) -> np.ndarray:
     """Days since 1970-01-01, by the clock of the moments' own time zone."""
     return (moments.tz_localize(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
 
@@ -128,4 +129,4 @@ def _cell_text(cell: Any) -> str:
 
 
 def _loose(name: str) -> str:
-    return name.strip().casefold()
+    return unicodedata.normalize("NFC", name).strip().casefold()

@@ -6,7 +6,8 @@ import math
 import numpy as np
 
 from gdreg.data.formula import operators
-from gdreg.data.formula.functions import FUNCTIONS, Call
+from gdreg.data.formula.calls import Call
+from gdreg.data.formula.functions import FUNCTIONS
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import Node, label
 from gdreg.data.formula.values import Value, logical, number

@@ -3,72 +3,28 @@
 Each takes the Call, then R's arguments under R's names (na_rm for na.rm).
 """
 
-import re
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from gdreg.data.formula import mistakes
-from gdreg.data.formula.columns import days, listing
+from gdreg.data.formula.calls import Call
+from gdreg.data.formula.columns import listing
+from gdreg.data.formula.conversions import as_date, as_numeric
 from gdreg.data.formula.polynomials import Polynomials, orthonormal
-from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.values import (
     CATEGORIES,
     Value,
-    categories,
     coded,
     levels_used,
     logical,
     number,
-    per_level,
     recode,
-    text_numbers,
 )
 from gdreg.errors import InputError, refuse_oversize
 
 _TRUE, _FALSE, _ZERO, _ONE = logical(True), logical(False), number(0), number(1)
 _HIGHEST_DEGREE = 100
-
-
-class Call(NamedTuple):
-    """One use of a function or an operator, and the checks on its arguments."""
-
-    scope: Scope
-    label: str
-
-    def numbers(self, value: Value) -> np.ndarray:
-        return mistakes.numbers(self.scope, value, self.label)
-
-    def setting(self, value: Value) -> float:
-        if value.data.ndim or not np.isfinite(self.numbers(value)):
-            raise InputError(f"In {self.label}, {value.label} must be one number, TRUE or FALSE.")
-        return float(value.data)
-
-    def level(self, value: Value) -> str:
-        if value.data.ndim or value.missing:
-            raise InputError(f"In {self.label}, {value.label} must be one level, in quotes.")
-        return self.categories(value).levels[0 if value.kind != "logical" else int(value.data)]
-
-    def categories(self, value: Value) -> Value:
-        if value.kind != "date":
-            mistakes.refuse_unusable(value)
-        return categories(value)
-
-    def column(self, value: Value) -> Value:
-        if not value.data.ndim:
-            raise InputError(f"{self.label} needs a column, and {value.label} is a single value.")
-        return value
-
-    def sample(self, value: Value) -> np.ndarray:
-        """A column's numbers without the missing ones, to learn something from."""
-        present = self.numbers(self.column(value))[~value.missing]
-        self.scope.refuse_infinite(value)
-        if not len(present):
-            raise InputError(f"{self.label} cannot be computed: {value.label} is all missing.")
-        return present
 
 
 def _elementwise(function: Callable[[np.ndarray], np.ndarray], call: Call, x: Value) -> Value:
@@ -197,34 +153,6 @@ def _relevel(call: Call, x: Value, ref: Value) -> Value:
     return recode(x, (call.level(ref), *x.levels))
 
 
-def _as_numeric(call: Call, x: Value) -> Value:
-    if x.kind == "text":
-        return number(_converted(call, x, text_numbers(x), "a number"))
-    if x.kind in CATEGORIES:
-        return number(x.data + 1)  # the level's position, as in R
-    return number(x.data if x.kind == "date" else call.numbers(x))
-
-
-def as_date(call: Call, x: Value, format: Value | None = None) -> Value:
-    if x.kind == "date":
-        return Value("date", np.floor(x.data))
-    x = call.categories(x)
-    layout = "ISO8601" if format is None else call.level(format)
-    try:
-        moments = pd.to_datetime(list(x.levels), format=layout, errors="coerce")
-    except (ValueError, re.error) as error:
-        raise InputError(f"{call.label} cannot read these dates: {error}") from None
-    wanted = 'a date like 2024-01-31. For another layout, write as.Date(x, "%d/%m/%Y")'
-    data = per_level(x, np.floor(days(moments)))
-    return Value("date", _converted(call, x, data, wanted if format is None else layout))
-
-
-def _converted(call: Call, text: Value, data: np.ndarray, wanted: str) -> np.ndarray:
-    if (failed := np.isnan(data) & ~text.missing).any():
-        raise InputError(f"In {call.label}, {call.scope.cell(text, failed)} is not {wanted}.")
-    return data
-
-
 _ELEMENTWISE: dict[str, np.ufunc] = {
     "sqrt": np.sqrt, "exp": np.exp, "log2": np.log2, "log10": np.log10, "log1p": np.log1p,
     "abs": np.abs, "sign": np.sign, "floor": np.floor, "ceiling": np.ceil, "sin": np.sin,
@@ -250,6 +178,6 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "as.factor": lambda call, x: _factor(call, x),
     "ordered": partial(_factor, ordered=_TRUE),
     "relevel": _relevel,
-    "as.numeric": _as_numeric,
+    "as.numeric": as_numeric,
     "as.Date": as_date,
 }

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from gdreg.data.formula.functions import Call, as_date
-from gdreg.data.formula.mistakes import numbers, refuse_unusable
+from gdreg.data.formula.calls import Call
+from gdreg.data.formula.conversions import moments
+from gdreg.data.formula.mistakes import refuse_unusable
 from gdreg.data.formula.values import (
     CATEGORIES,
     Value,
@@ -58,8 +59,7 @@ def among(call: Call, value: Value, choices: list[Value]) -> Value:
 def _comparable(call: Call, a: Value, b: Value, ranked: bool) -> tuple[np.ndarray, np.ndarray]:
     """Numbers that compare as the two values do. `ranked` is for <, which needs an order."""
     if "date" in (a.kind, b.kind):
-        a, b = (value if value.kind == "date" else as_date(call, value) for value in (a, b))
-        return a.data, b.data
+        return moments(call, a), moments(call, b)
     refuse_unusable(a)
     refuse_unusable(b)
     texts = [value.kind in CATEGORIES for value in (a, b)]
@@ -70,7 +70,7 @@ def _comparable(call: Call, a: Value, b: Value, ranked: bool) -> tuple[np.ndarra
         a, b = (call.scope.known_levels(value, scale.levels) for value in (a, b))
         return a.data, b.data
     if ranked and (a.kind, b.kind) != ("text", "text"):
-        numbers(call.scope, a if texts[0] else b, call.label)  # R would rank "10" below 9
+        call.numbers(a if texts[0] else b)  # refuses: R would rank "10" below 9
     a, b = categories(a), categories(b)
     levels = sorted({*a.levels, *b.levels}, key=alphabetical if ranked else None)
     return recode(a, levels).data, recode(b, levels).data

@@ -15,6 +15,7 @@ from gdreg.data.formula.syntax import Node, columns_in, label, parse
 from gdreg.errors import InputError
 
 MOST_COLUMNS = 100_000
+_MOST_CROSSED = 50
 
 Term = tuple[int, ...]  # the variables that are multiplied, by position
 
@@ -135,8 +136,11 @@ class _RightSide:
                 f"{label(node)} crosses terms with nothing. Arithmetic goes inside I(), "
                 f"as in I({label(node)})."
             )
-        if max(size, len(left) + len(right)) > MOST_COLUMNS:
-            raise InputError(f"{label(node)} has too many terms: the limit is {MOST_COLUMNS:,}.")
+        if max(size, len(left) + len(right)) > MOST_COLUMNS or len(node.parts) > _MOST_CROSSED:
+            raise InputError(
+                f"{label(node)} has too many terms. The limit is {MOST_COLUMNS:,}, "
+                f"of at most {_MOST_CROSSED} variables each."
+            )
         if symbol == "%in%":  # formulaic's own would add the right side as terms
             symbol, right = ":", ":".join(f"v{i}" for term in self.expand(right) for i in term)
         return f"({left}) {symbol} ({right})"
