@@ -1,0 +1,159 @@
+"""The rows under the header, parsed in bulk by pandas and checked for raggedness."""
+
+import io
+import re
+import warnings
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gdreg.data.reading.cells import GAPS, is_number
+from gdreg.data.reading.layout import Layout
+from gdreg.data.reading.lines import SPACES, Row, is_comment, ragged, rows_of
+from gdreg.display import counted
+from gdreg.errors import InputError
+
+NO_MARK = "\x01"  # As pandas' decimal mark, this leaves every fraction as text.
+
+# Before 3.1, pandas rounds long numbers carelessly unless asked not to, which is slower.
+_CARELESS = tuple(map(int, re.findall(r"\d+", pd.__version__)[:2])) < (3, 1)
+_LONG = re.compile(r"[\d.,]{17}|\d[eE][-+]?\d\d")
+
+
+class Survey(NamedTuple):
+    """What a walk through every row finds. Rows are counted from the first row of data."""
+
+    lines: list[int]  # the line on which each row starts
+    empty: list[int]
+    asides: set[int]  # comments, and notes set off below the table by an empty row
+    misfit: Row | None  # the first ragged row
+    widest: int
+
+
+class Body:
+    """The text of the rows. Row i of a frame from `parse` is row i here, even if it is empty."""
+
+    def __init__(self, data: bytes, sep: str, layout: Layout, path: Path | None) -> None:
+        """`path` is a file that holds exactly `data`; pandas reads files faster than memory."""
+        self.data, self.sep, self.layout, self.path = data, sep, layout, path
+        self.start = layout.sample[0].line
+        self.offset = 0
+        for _, end in zip(range(self.start - 1), re.finditer(rb"\r\n?|\n", data), strict=False):
+            self.offset = end.end()
+        self.width = max(layout.width, *(len(row.cells) for row in layout.sample))
+        self.quoted = data.find(b'"', self.offset) >= 0
+
+    def parse(self, mark: str, missing: Sequence[str]) -> pd.DataFrame:
+        """Columns of plain numbers come back as numbers, and all others as their exact text."""
+        numeric = [] if any(map(is_number, missing)) else self.layout.numeric
+        gaps = [*GAPS, *missing, "-", "--", "---", "*", "**", "***"]
+        frame = self._read(numeric, mark, gaps)
+        plain = [j for j in numeric if frame[j].dtype.kind in "if"]
+        return frame if plain == numeric else self._read(plain, mark, gaps)
+
+    def _read(self, numeric: list[int], mark: str, gaps: list[str]) -> pd.DataFrame:
+        options: dict[str, Any] = {
+            "sep": r"\s+" if self.sep == SPACES else self.sep,
+            "names": range(self.width),
+            "dtype": dict.fromkeys(set(range(self.width)) - set(numeric), object),
+            "na_values": dict.fromkeys(numeric, gaps),
+            "decimal": mark,
+        }
+        if _CARELESS and any(_LONG.search(" ".join(row.cells)) for row in self.layout.sample):
+            options["float_precision"] = "round_trip"
+        memory = io.BytesIO(self.data)
+        memory.seek(self.offset)
+        path = self.path if self.start <= 2 and self.sep != SPACES else None
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `parse` sees to these.
+                return pd.read_csv(
+                    path or memory, skiprows=self.start - 1 if path else 0, header=None,
+                    keep_default_na=False, skip_blank_lines=False, skipinitialspace=True,
+                    compression=None, encoding="utf-8", **options,
+                )  # fmt: skip
+        except OverflowError:  # a whole number of hundreds of digits
+            return self._read([], mark, gaps)
+        except pd.errors.ParserError as error:
+            self._refuse_ragged()
+            if self._survey.widest <= self.width:
+                raise InputError(
+                    f"A quotation mark is not closed, on line {self._survey.lines[-1]} or before."
+                ) from error
+            self.width = self._survey.widest
+            return self._read(numeric, mark, gaps)
+
+    def rows_of_data(self, frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+        """Leave out empty rows, comments and footnotes, and refuse a ragged row."""
+        if self._is_regular(frame):
+            return frame
+        self._refuse_ragged()
+        if self._survey.asides:
+            notes.append(f"{counted(len(self._survey.asides), 'line')} of notes skipped")
+        return frame.drop(index=[*self._survey.empty, *self._survey.asides], errors="ignore")
+
+    def line(self, i: int) -> int:
+        """The number of the line on which row i starts."""
+        return self._survey.lines[i] if self.quoted else self.start + i
+
+    def _is_regular(self, frame: pd.DataFrame) -> bool:
+        """A quick proof that every row is full, which saves a walk through them in Python."""
+        texts = [frame[j].tolist() for j in frame if self.quoted and frame[j].dtype == object]
+        inside_quotes = "".join(map("".join, texts))
+        if "\n" in inside_quotes or "\r" in inside_quotes:
+            return False
+        if not all(_empty(frame[j]).all() for j in range(self.layout.reach, self.width)):
+            return False
+        # pandas pads a short row with empty cells, so only a row that ends in one can be short.
+        doubtful = frame[_empty(frame[self.layout.width - 1])]
+        if doubtful.empty:
+            return True
+        filled = sum(~_empty(doubtful[j]) for j in doubtful)
+        if self.sep == SPACES or np.min(filled) < min(2, self.layout.width - 1) or self.width == 1:
+            return False
+        separators = self.data.count(self.sep.encode(), self.offset) - inside_quotes.count(self.sep)
+        return separators == len(frame) * (self.width - 1)
+
+    def _refuse_ragged(self) -> None:
+        if self._survey.misfit:
+            raise ragged(self._survey.misfit, self.layout.width, self.sep)
+
+    @cached_property
+    def _survey(self) -> Survey:
+        lines, empty, comments, widest = [], [], set(), 0
+        footnotes: set[int] | None = None
+        misfits: dict[int, Row] = {}
+        width, reach = self.layout.width, self.layout.reach
+        for i, row in enumerate(rows_of(self.data, self.sep, self.start)):
+            lines.append(row.line)
+            widest = max(widest, len(row.cells))
+            misfit = len(row.cells) < width or any(row.cells[reach:])
+            loose = misfit or (width > 1 and not any(row.cells[1:]))
+            if not any(row.cells):
+                empty.append(i)
+                footnotes = footnotes or set()
+            elif loose and is_comment(row.text):
+                comments.add(i)
+            else:
+                if footnotes is not None and loose and self._is_prose(row):
+                    footnotes.add(i)
+                else:
+                    footnotes = None
+                if misfit and len(misfits) < 1000:
+                    misfits[i] = row
+        asides = comments | (footnotes or set())
+        first = next((row for i, row in misfits.items() if i not in asides), None)
+        return Survey(lines, empty, asides, first, widest)
+
+    def _is_prose(self, row: Row) -> bool:
+        numbers = sum(map(is_number, row.cells))
+        return not numbers or (self.sep == SPACES and numbers * 3 < len(row.cells))
+
+
+def _empty(column: pd.Series) -> np.ndarray:
+    values = column.to_numpy()
+    return values == "" if values.dtype == object else pd.isna(values)

@@ -1,0 +1,61 @@
+"""One column of text cells on its way to becoming numbers, truth values or levels."""
+
+import unicodedata
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from gdreg.data.trouble import Trouble
+
+
+class Context(NamedTuple):
+    """What the rest of the file, and the user's options, say about any one column."""
+
+    data: bytes
+    sep: str
+    decimal: str | None  # the option
+    marks: set[str]  # the decimal marks that some column surely uses
+    missing: list[str]  # the option
+    only_given: bool  # whether `missing` was empty, which says that words are never missing
+    notes: list[str]
+
+
+class Column:
+    """Each different cell is judged once: row i holds `texts[codes[i]]`."""
+
+    def __init__(self, name: str, cells: pd.Series, line: Callable[[int], int]) -> None:
+        self.name, self._rows, self._line = name, cells.index, line
+        self.trouble: list[Trouble] = []
+        self.codes, raw = pd.factorize(cells.to_numpy())
+        self.texts: list[str] = list(map(str.strip, raw))
+        if not all(map(str.isascii, self.texts)):
+            self.texts = list(map(tidy, self.texts))
+
+    def sample(self) -> dict[str, int]:
+        """How often each text comes up in at most a thousand rows, spread over the column."""
+        counts: dict[str, int] = {}
+        for code in self.codes[:: len(self.codes) // 1000 + 1].tolist():
+            counts[self.texts[code]] = counts.get(self.texts[code], 0) + 1
+        return counts
+
+    @cached_property
+    def _first_rows(self) -> np.ndarray:
+        return np.unique(self.codes, return_index=True)[1]
+
+    def line(self, text: str) -> int:
+        """The first line on which the column holds this text."""
+        return self._line(int(self._rows[self._first_rows[self.texts.index(text)]]))
+
+    def place(self, text: str) -> str:
+        return f"Line {self.line(text)}, column {self.name!r}"
+
+    def note(self, cells: list[str], message: str) -> None:
+        self.trouble.append((cells, message))
+
+
+def tidy(text: str) -> str:
+    """One spelling for text that looks the same: macOS stores accents as separate characters."""
+    return unicodedata.normalize("NFC", text.replace("\u00a0", " ")).strip(" \u200b\ufeff")

@@ -1,0 +1,101 @@
+"""From a path or an open file to UTF-8 bytes, refusing what is too large or is not a table."""
+
+import os
+import re
+from pathlib import Path
+from typing import IO, Any
+
+import chardet
+
+from gdreg.data.reading.cells import option
+from gdreg.errors import InputError
+
+SIZE_LIMIT = 10**9  # bytes
+
+Source = str | os.PathLike[str] | IO[Any]
+
+_OTHER_FORMATS = {
+    "a PDF": rb"%PDF",
+    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
+    "a compressed or R data file": rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|RD[AX]\d\n",
+    "HTML or XML": rb"(?i)\s*<(?:[!?]|html|table|head|body|div|svg)",
+    "JSON": rb'\s*(?:\{\s*"|\[\s*[\[{])',
+    "an RTF document": rb"\{\\rtf",
+}
+
+
+def read_bytes(source: Source) -> bytes | str:
+    """Everything in the file. Only a file that was opened as text gives a string."""
+    try:
+        if isinstance(source, str | os.PathLike):
+            path = Path(source).expanduser()
+            if path.is_dir():
+                raise InputError("It is a folder. Name a file inside it.")
+            refuse_size(path.stat().st_size)
+            if path.is_file():
+                return path.read_bytes()
+            with path.open("rb") as pipe:
+                return read_bytes(pipe)
+        data: bytes | str = source.read(SIZE_LIMIT + 1)
+    except FileNotFoundError:
+        address = re.match(r"\w\w+://", str(source))
+        raise InputError(
+            "Download it first: gdreg reads only local files." if address else "No such file."
+        ) from None
+    except (OSError, UnicodeError) as error:
+        raise InputError(f"Cannot read it: {getattr(error, 'strerror', '') or error}.") from error
+    refuse_size(len(data))
+    return data
+
+
+def refuse_size(size: int) -> None:
+    if size > SIZE_LIMIT:
+        raise InputError(f"It holds more than the limit of {SIZE_LIMIT / 1e9:g} GB.")
+
+
+def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
+    """The text as the parser takes it: the very same object, if nothing had to change."""
+    if isinstance(data, str):
+        data = data.encode(errors="replace")
+    elif encoding or not data.isascii():  # ASCII is already UTF-8.
+        _refuse_other_formats(data)
+        data = _recoded(data, encoding, notes)
+    # A byte-order mark, and the end-of-file mark of MS-DOS, are not part of any cell.
+    data = data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a")
+    _refuse_other_formats(data)
+    if re.search(rb"\r[^\n]", data[:100_000]):
+        data = re.sub(rb"\r+\n|\r", b"\n", data) if b"\n" in data else data.replace(b"\r", b"\n")
+    if data.endswith((b"\n\n", b"\n\r\n")):
+        data = data.rstrip(b"\r\n")
+    if b"\0" in data:
+        line = data.count(b"\n", 0, data.index(b"\0")) + 1
+        raise InputError(
+            f"Line {line} holds a zero byte, so this is not a table of plain text. If it is "
+            f"UTF-16 with no byte-order mark, set {option('encoding', 'utf-16-le')}."
+        )
+    return data
+
+
+def _recoded(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
+    name = encoding or chardet.detect(
+        data, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"], max_bytes=len(data) or 1
+    )["encoding"]  # fmt: skip
+    remedy = f"Save it as CSV in UTF-8, or name its encoding, such as {option('encoding', 'gbk')}."
+    if name is None:
+        raise InputError(f"It is neither a table of text nor a spreadsheet. {remedy}")
+    try:
+        text = data.decode(name)
+        if not encoding and not name.lower().startswith("utf-8"):
+            notes.append(f"encoding {name}")
+        return data if name == "utf-8" else text.encode()
+    except LookupError:
+        raise InputError(f"There is no text encoding called {name!r}.") from None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(f"Line {line} is not {name} text. {remedy}") from None
+
+
+def _refuse_other_formats(data: bytes) -> None:
+    for kind, start in _OTHER_FORMATS.items():
+        if re.match(start, data[:1000]):
+            raise InputError(f"It is {kind}, not a table. Save the data as CSV or xlsx.")
