@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gdreg.display import listed
-from gdreg.errors import refuse_oversize
 from gdreg.inputs import Array
 from gdreg.problem import Problem
 from gdreg.scaling import Scaling, row_blocks
@@ -56,18 +55,16 @@ class Factor(NamedTuple):
 
 def factorise(problem: Problem) -> Factor:
     """One pass over the rows; a second, by QR, only where the Gram matrix would lose digits."""
-    m, n = problem.features.shape
-    first = int(problem.intercept)
-    refuse_oversize(n + 1, n + 1, "The matrix X'X")
+    first, n = int(problem.intercept), problem.features.shape[1]
     centre, spread, gram = _moments(problem)
     scaling = Scaling(centre[:n], np.where(spread[:n] > 0, spread[:n], 1.0), problem.intercept)
     # The size of each column as the user gave it, in units of its spread.
     sizes = np.concatenate([[1.0] * first, np.hypot(centre, spread)[:n] / scaling.spread])
     y_mean, y_spread = float(centre[n]), float(spread[n])
 
-    R, inverse = _cholesky(gram[:-1, :-1], sizes) if m > n else (None, None)
-    if R is not None and inverse is not None:
-        kept, effects, easy = np.arange(len(R)), inverse.T @ gram[:-1, -1], True
+    if gram is not None and (cholesky := _cholesky(gram[:-1, :-1], sizes)):
+        R, inverse = cholesky
+        kept, effects, easy = np.arange(len(R)), gram[:-1, -1] @ inverse, True
     else:
         triangle = np.empty((0, first + n + 1))
         for block in _blocks(problem, centre, np.append(scaling.spread, y_spread or 1.0)):
@@ -97,55 +94,65 @@ def _blocks(problem: Problem, centre: Array, unit: Array | None) -> Iterator[Arr
         yield block
 
 
-def _moments(problem: Problem) -> tuple[Array, Array, Array]:
-    """Centre and spread of each feature and of y, and the Gram matrix once standardised."""
-    m, n = problem.features.shape
-    first = int(problem.intercept)
+def _moments(problem: Problem) -> tuple[Array, Array, Array | None]:
+    """Centre and spread of each feature and of y, and the Gram matrix once standardised.
 
-    def gram_about(centre: Array, unit: Array | None) -> Array:
-        return sum(b @ b.T for b in _blocks(problem, centre, unit)) / total_weight(problem)
+    There is no Gram matrix for data wider than it is tall: it would be larger than the data.
+    """
+    m, n = problem.features.shape
+    first, total = int(problem.intercept), total_weight(problem)
+
+    def sums_about(centre: Array, unit: Array | None) -> tuple[Array, Array, Array | None]:
+        blocks = _blocks(problem, centre, unit)
+        if m > n:
+            gram = sum((b @ b.T for b in blocks), np.zeros(1)) / total
+            return gram[0, first:] * first, gram.diagonal()[first:], gram
+        sums = sum((np.stack([b @ b[0] * first, (b * b).sum(axis=1)]) for b in blocks), np.zeros(1))
+        return sums[0, first:] / total, sums[1, first:] / total, None
 
     # Sums of squares keep their digits if taken about any point near the mean. A median of a few
     # rows is one, and it makes a constant column exactly zero.
-    guess = np.zeros(n + 1)
+    guess, unit = np.zeros(n + 1), np.ones(n + 1)
     if first:
-        few = slice(None, None, m // 32 + 1)
-        sample = np.column_stack([problem.features[few], problem.y[few]])
+        few = slice(None, None, m // 16 + 1)
+        sample = np.concatenate([problem.features[few], problem.y[few, None]], axis=1)
         guess = np.sort(sample, axis=0)[len(sample) // 2]
-    unit = np.ones(n + 1)
     with np.errstate(all="ignore"):
-        gram = gram_about(guess, None)
-    squares = gram.diagonal()[first:]
+        mean, squares, gram = sums_about(guess, None)
     if not (squares.min() > 1e-200 and squares.max() < 1e200):  # they may have left the range
-        columns = [*problem.features.T, problem.y]
-        unit = np.ldexp(0.5, np.frexp([np.abs(column).max() for column in columns])[1])
-        gram = gram_about(guess, unit)
-    if first and (gram[0, 1:] ** 2 > 0.9 * gram.diagonal()[1:]).any():  # the guess was far off
-        guess = guess + gram[0, 1:] * unit
-        gram = gram_about(guess, unit)
+        unit = power_of_two([np.abs(column).max() for column in [*problem.features.T, problem.y]])
+        mean, squares, gram = sums_about(guess, unit)
+    if (mean * mean > 0.9 * squares).any():  # the guess was far off
+        guess = guess + mean * unit
+        mean, squares, gram = sums_about(guess, unit)
 
-    centre = guess
-    if first:
-        mean = gram[0, 1:].copy()
-        centre = guess + mean * unit
-        left = mean - (centre - guess) / unit  # what rounding the centre leaves of the mean
-        gram[1:, 1:] += np.outer(left, left) - np.outer(mean, mean)
-        gram[0, 1:] = gram[1:, 0] = left
-    root = np.sqrt(np.maximum(gram.diagonal(), 0))
-    divisor = np.where(root > 0, root, 1.0)
-    return centre, root[first:] * unit, gram / divisor / divisor[:, None]
+    centre = guess + mean * unit
+    left = mean - (centre - guess) / unit  # what rounding the centre leaves of the mean
+    root = np.sqrt(np.maximum(squares - mean * mean + left * left, 0))
+    if gram is not None:
+        if first:
+            gram[1:, 1:] += left * left[:, None] - mean * mean[:, None]
+            gram[0, 1:] = gram[1:, 0] = left
+        divisor = np.concatenate([[1.0] * first, root + (root == 0)])
+        gram = gram / divisor / divisor[:, None]
+    return centre, root * unit, gram
 
 
-def _cholesky(gram: Array, sizes: Array) -> tuple[Array, Array] | tuple[None, None]:
+def power_of_two(sizes: ArrayLike) -> Array:
+    """The largest power of two in each size. Dividing by it changes no digit."""
+    return np.ldexp(0.5, np.frexp(sizes)[1])
+
+
+def _cholesky(gram: Array, sizes: Array) -> tuple[Array, Array] | None:
     """R and its inverse, if the problem is easy enough for them to be accurate."""
     try:
         R = np.linalg.cholesky(gram).T
         inverse = np.linalg.inv(R)
     except np.linalg.LinAlgError:
-        return None, None
+        return None
     inflation = np.einsum("ij,ij->i", inverse, inverse).max()
     easy = inflation < GRAM_INFLATION and (R.diagonal() > 1e3 * COLLINEAR * sizes).all()
-    return (R, inverse) if easy else (None, None)
+    return (R, inverse) if easy else None
 
 
 def _drop_dependent(triangle: Array, sizes: Array) -> tuple[Array, NDArray[np.intp], Array]:

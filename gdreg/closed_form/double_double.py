@@ -8,7 +8,7 @@ is only float64.
 
 import numpy as np
 
-from gdreg.factor import Factor
+from gdreg.factor import Factor, power_of_two
 from gdreg.inputs import Array
 from gdreg.problem import Problem
 from gdreg.scaling import row_blocks
@@ -20,8 +20,8 @@ def precise_residuals(problem: Problem, factor: Factor, theta: Array) -> tuple[A
     """y − Xθ, and the sum over the rows of the gradient on the standardised scale."""
     centre, spread, first = factor.scaling
     # Powers of two bring every column near 1 without changing a digit.
-    unit = _power_of_two(np.concatenate([[1.0] * first, np.hypot(centre, spread)]))
-    y_unit = _power_of_two(np.hypot(factor.y_mean, factor.y_spread))
+    unit = power_of_two(np.concatenate([[1.0] * first, np.hypot(centre, spread)]))
+    y_unit = power_of_two(np.hypot(factor.y_mean, factor.y_spread))
     coefficients = np.append(-theta * unit / y_unit, 1.0)[:, None]
     residuals = np.empty(len(problem.y))
     total, lost = np.zeros(len(theta)), np.zeros(len(theta))
@@ -46,10 +46,6 @@ def precise_residuals(problem: Problem, factor: Factor, theta: Array) -> tuple[A
     return residuals, -(total + lost) * (unit / np.concatenate([[1.0] * first, spread])) * y_unit
 
 
-def _power_of_two(sizes: Array) -> Array:
-    return np.ldexp(0.5, np.frexp(sizes)[1])
-
-
 def _add(a: Array, b: Array) -> Pair:
     total = a + b
     b_part = total - a
@@ -70,6 +66,6 @@ def _product(a: Array, b: Array) -> Pair:
 
 def _sum(terms: Array, errors: Array, axis: int) -> Pair:
     """Round the terms to a grid so coarse that they add exactly; add what is left apart."""
-    grid = _power_of_two(8 * np.abs(terms).sum(axis=axis, keepdims=True))
+    grid = power_of_two(8 * np.abs(terms).sum(axis=axis, keepdims=True))
     coarse = (terms + grid) - grid
     return _add(coarse.sum(axis=axis), ((terms - coarse) + errors).sum(axis=axis))

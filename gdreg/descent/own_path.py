@@ -1,0 +1,47 @@
+"""Reading a path that a student's own loop took."""
+
+from typing import Any
+
+import numpy as np
+
+from gdreg.descent.outcome import within_range
+from gdreg.descent.settings import Settings
+from gdreg.display import counted, listed
+from gdreg.errors import InputError
+from gdreg.inputs import Array
+from gdreg.problem import Problem
+from gdreg.quadratic import Bowl
+from gdreg.quadratic.bowl import length
+
+
+def read_path(thetas: Any, problem: Problem, bowl: Bowl) -> tuple[Array, Settings, bool]:
+    """A copy of the path up to any overflow, what it shows of its settings, and if it was cut."""
+    p = len(problem.names)
+    try:
+        path = np.asarray(thetas).astype(np.float64, casting="same_kind")
+    except (TypeError, ValueError) as error:
+        raise InputError("thetas must be rows of real numbers, all of one length.") from error
+    if (path.ndim == 3 and path.shape[2] == 1) or (path.ndim == 1 and p == 1):
+        path = path.reshape(path.shape[0], path.shape[1] if path.ndim == 3 else 1)
+    if path.ndim != 2 or path.shape[1] != p or not len(path):
+        raise InputError(
+            f"thetas has shape {path.shape}. It needs one row for each step, the start first, "
+            f"with {counted(p, 'coefficient')} in each: {listed(problem.names)}."
+        )
+    with np.errstate(all="ignore"):
+        count = within_range(bowl, path)
+        if not count:
+            raise InputError(f"The first row of thetas is {path[0]}. A path must start finite.")
+        settings = Settings(alpha=_constant_rate(path[:count], bowl), steps=count - 1)
+    return path[:count], settings, count < len(path)
+
+
+def _constant_rate(path: Array, bowl: Bowl) -> float | None:
+    """The α for which every move is −α∇J, if there is one."""
+    moves, gradients = path[:-1] - path[1:], bowl.offset(path[:-1]) @ bowl.R
+    if len(moves) < 2:
+        return None
+    alpha = float(moves[0] @ gradients[0] / (gradients[0] @ gradients[0]))
+    allowed = 1e-6 * length(moves) + 1e-12 * length(path[1:])
+    fits = alpha > 0 and (length(moves - alpha * gradients) <= allowed).all()
+    return float(f"{alpha:.9g}") if fits else None
