@@ -4,6 +4,7 @@ Z is the design matrix with standardised features. R holds all that the curvatur
 normal equation need to know about X: its scale, its shape, and which columns add nothing new.
 """
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,6 +33,11 @@ class Factor(NamedTuple):
     y_mean: float  # 0 without an intercept
     y_spread: float  # about y_mean
     well_conditioned: bool
+
+    @property
+    def y_size(self) -> float:
+        """The root mean square of y; 1 if y is all zeros."""
+        return math.hypot(self.y_mean, self.y_spread) or 1.0
 
     def back_solve(self, right: Array) -> Array:
         """The standardised θ with Rθ = right, and 0 for each dependent column."""

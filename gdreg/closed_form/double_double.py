@@ -21,7 +21,7 @@ def precise_residuals(problem: Problem, factor: Factor, theta: Array) -> tuple[A
     centre, spread, first = factor.scaling
     # Powers of two bring every column near 1 without changing a digit.
     unit = power_of_two(np.concatenate([[1.0] * first, np.hypot(centre, spread)]))
-    y_unit = power_of_two(np.hypot(factor.y_mean, factor.y_spread))
+    y_unit = power_of_two(factor.y_size)
     coefficients = np.append(-theta * unit / y_unit, 1.0)[:, None]
     residuals = np.empty(len(problem.y))
     total, lost = np.zeros(len(theta)), np.zeros(len(theta))

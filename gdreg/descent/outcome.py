@@ -1,6 +1,5 @@
 """How a run ended: converged, stopped or diverged, and the sentence that says why."""
 
-import math
 from typing import Literal
 
 import numpy as np
@@ -50,9 +49,9 @@ def has_converged(
     slack = 1 if offset is None else 4
     offset = bowl.offset(theta) if offset is None else offset
     gradient, size = length(offset @ bowl.R) / bowl.steep, length(theta) * bowl.steep
-    rounding = 8 * EPS * (size + math.hypot(bowl.factor.y_mean, bowl.factor.y_spread) or 1e-100)
+    rounding = 8 * EPS * (size + bowl.factor.y_size)
     small = gradient <= tolerance * size / bowl.condition_number + (slack - 1) * rounding
-    floored = gradient <= slack * rounding + 1e-100 * (not bowl.factor.effects.any())
+    floored = gradient <= slack * rounding
     if not (small | floored).any():
         return small
     gap = bowl.gap(offset, theta @ bowl.R.T) / slack
@@ -71,8 +70,7 @@ def judge(
     """The status and the message of a finished run."""
     taken = counted(int(steps[-1]), "step")
     used = "" if settings.alpha is None else f" ({settings.describe()})"
-    y_size = math.hypot(bowl.factor.y_mean, bowl.factor.y_spread)
-    climbed = costs[-1] > FAR_ABOVE * max(costs[0], 1e-20 * y_size**2)
+    climbed = costs[-1] > FAR_ABOVE * max(costs[0], 1e-20 * bowl.factor.y_size**2)
     if overflowed or past_limit(settings, bowl) or (climbed and not settings.constant_batch):
         cut = ", and the run was cut short before it overflowed" * overflowed
         return "diverged", (

@@ -4,7 +4,6 @@ With XᵀX / m = RᵀR, the cost is J(θ) = ½‖Rθ − z‖² + a constant. Th
 the offset: it is the part of the errors that a better θ could remove, and ∇J = Rᵀw.
 """
 
-import math
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -95,7 +94,7 @@ class Bowl(NamedTuple):
         if self.unique:
             offset, reference = offset @ factor.inverse.T, reference @ factor.inverse.T
         # The floors matter only where the exact coefficients are themselves all but zero.
-        y_size = math.hypot(factor.y_mean, factor.y_spread) or 1.0
+        y_size = factor.y_size
         gap = length(offset) / np.maximum(length(reference), 1e-6 * y_size)
         if factor.scaling.intercept and factor.y_spread > 1e-14 * y_size:
             floor = max(1e-4 * factor.y_spread, 1e-7 * y_size)
@@ -112,8 +111,8 @@ def make_bowl(problem: Problem, scaled: bool, factor: Factor | None = None) -> B
     factor = factor or factorise(problem)
     if not len(factor.kept):
         raise InputError("Every column of X is zero, so the cost does not depend on theta.")
-    y_size = math.hypot(factor.y_mean, factor.y_spread)
-    if y_size and not 1e-120 < y_size < 1e120:
+    y_size = factor.y_size
+    if not 1e-120 < y_size < 1e120:
         raise InputError(
             f"{problem.response} is of size {y_size:.0e}, and its squared errors would not fit in "
             "float64. Change its units to bring it between 1e-120 and 1e120."
