@@ -1,0 +1,208 @@
+"""A least-squares fit as numbers: the coefficients, their standard errors, and how well it fits.
+
+With weights w, every sum of squares is Σw(…)², and a row of weight 0 does not count as a row.
+A statistic that the data leave undefined is NaN, and `notes` says why.
+"""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import fdtrc, stdtr, stdtrit
+
+from gdreg.closed_form import solve
+from gdreg.evaluation import length
+from gdreg.factor import EPS, Factor, total_weight
+from gdreg.inference.geometry import determined
+from gdreg.inputs import Array, frozen, number_in
+from gdreg.problem import Problem
+
+ROUNDING = 4 * EPS  # a residual this small, beside the numbers that it came from, is no evidence
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimates:
+    problem: Problem
+    factor: Factor
+    theta: Array  # NaN for an aliased column: one that the columns before it determine
+    residuals: Array  # y − fitted, unweighted
+    unexplained: float  # √SSE. Roots are kept because the square of 1e200 is out of range
+
+    @property
+    def fitted(self) -> Array:
+        return self.problem.y - self.residuals
+
+    @property
+    def nobs(self) -> int:
+        """m, the number of rows that count."""
+        weights = self.problem.weights
+        return len(self.problem.y) if weights is None else int(np.count_nonzero(weights))
+
+    @property
+    def rank(self) -> int:
+        """p, the number of coefficients that were estimated."""
+        return len(self.factor.kept)
+
+    @property
+    def df_residual(self) -> int:
+        return self.nobs - self.rank
+
+    @property
+    def df_model(self) -> int:
+        return self.rank - self.problem.intercept
+
+    @property
+    def effects(self) -> Array:
+        """Squared, what each kept column takes off the SSE of the columns before it."""
+        return self.factor.effects * math.sqrt(total_weight(self.problem))
+
+    @property
+    def explained(self) -> float:
+        """√(SST − SSE)."""
+        return 0.0 if self.constant_y else length(self.effects[self.problem.intercept :])
+
+    @property
+    def constant_y(self) -> bool:
+        """Whether SST is 0."""
+        return self.factor.y_spread <= ROUNDING * abs(self.factor.y_mean)
+
+    @property
+    def sse(self) -> float:
+        """Σ(y − fitted)²."""
+        return self.unexplained * self.unexplained
+
+    @property
+    def sst(self) -> float:
+        """Σ(y − ȳ)², or Σy² without an intercept."""
+        return self.explained * self.explained + self.sse
+
+    @property
+    def r_squared(self) -> float:
+        """1 − SSE / SST."""
+        return ratio(self.explained, math.hypot(self.explained, self.unexplained)) ** 2
+
+    @property
+    def adjusted_r_squared(self) -> float:
+        return 1 - (1 - self.r_squared) * ratio(self.df_model + self.df_residual, self.df_residual)
+
+    @property
+    def sigma(self) -> float:
+        """The residual standard error:  σ = √(SSE / (m − p))."""
+        return ratio(self.unexplained, math.sqrt(self.df_residual))
+
+    @property
+    def standard_errors(self) -> Array:
+        """The roots of the diagonal of σ²(XᵀX)⁻¹."""
+        factor, errors = self.factor, np.full(len(self.theta), np.nan)
+        # (ZᵀZ)⁻¹ = R⁻¹R⁻ᵀ / m, and each column of R⁻¹ changes units as a θ does.
+        root = np.zeros((self.rank, len(self.theta)))
+        root[:, factor.kept] = factor.inverse.T * (self.sigma / total_weight(self.problem) ** 0.5)
+        errors[factor.kept] = np.hypot.reduce(factor.scaling.to_raw(root), axis=0, initial=0)[
+            factor.kept
+        ]
+        return errors
+
+    @property
+    def log_likelihood(self) -> float:
+        """With normal errors of variance σ²/w, at the σ² that is most likely, SSE / m."""
+        if not self.unexplained:
+            return math.nan
+        m, weights = self.nobs, self.problem.weights
+        log_weights = 0.0 if weights is None else float(np.log(weights[weights > 0]).sum())
+        log_variance = 2 * math.log(self.unexplained) - math.log(m)
+        return (log_weights - m * (math.log(2 * math.pi) + log_variance + 1)) / 2
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know before trusting the figures."""
+        notes = []
+        if self.rank < len(self.theta):
+            notes.append(f"Not estimated: {self.factor.dependencies(self.problem.names)}.")
+        if not self.problem.intercept:
+            notes.append(
+                "There is no intercept, so R-squared and F are uncentred: they compare the fit "
+                "with 0, not with the mean. Do not compare them with those of a fit that has one."
+            )
+        if self.constant_y:
+            notes.append(
+                f"{self.problem.response} is constant. There is no variation to explain, so "
+                "R-squared and the tests are undefined."
+            )
+        if not self.df_residual:
+            notes.append(
+                "There are as many coefficients as rows, so the fit passes through every row. "
+                "None is left to measure the noise, so standard errors and tests are undefined."
+            )
+        elif not self.unexplained and not self.constant_y:
+            notes.append(
+                "The fit is perfect: the residuals are 0 but for rounding, so tests are undefined."
+            )
+        return notes
+
+
+def estimate(problem: Problem) -> Estimates:
+    """Solve the problem with the engine's solver, on the rows that count."""
+    counts = np.full(len(problem.y), True) if problem.weights is None else problem.weights > 0
+    counted = problem if counts.all() else keep_rows(problem, counts)
+    theta, residuals, factor = solve(counted)
+    unexplained = length(weighted(counted, residuals))
+
+    centre, spread, first = factor.scaling
+    terms = np.abs(theta[first:]) @ np.hypot(centre, spread)
+    floor = ROUNDING * (math.hypot(factor.y_mean, factor.y_spread) + terms)
+    if len(factor.kept) == len(residuals) or unexplained / total_weight(problem) ** 0.5 <= floor:
+        residuals, unexplained = np.zeros(len(residuals)), 0.0
+
+    every_residual = np.empty(len(counts))
+    every_residual[counts] = residuals
+    others = problem.features[~counts]
+    every_residual[~counts] = np.where(
+        determined(factor, others), problem.y[~counts] - problem.evaluate(theta, others), np.nan
+    )
+    shown = np.full(len(theta), np.nan)
+    shown[factor.kept] = theta[factor.kept]
+    return Estimates(problem, factor, frozen(shown), frozen(every_residual), unexplained)
+
+
+def keep_rows(problem: Problem, keep: NDArray[np.bool_]) -> Problem:
+    """The same columns, on the rows where `keep` is true."""
+    labels = np.asarray(problem.labels) if isinstance(problem.labels, range) else problem.labels
+    return replace(
+        problem,
+        features=frozen(problem.features[keep]),
+        y=frozen(problem.y[keep]),
+        labels=labels[keep],
+        positions=None if problem.positions is None else problem.positions[keep],
+        weights=None if problem.weights is None else frozen(problem.weights[keep]),
+    )
+
+
+def weighted(problem: Problem, residuals: Array) -> Array:
+    """√w × residual: on this scale every row has the same variance."""
+    if problem.weights is None:
+        return residuals
+    return np.where(problem.weights > 0, np.sqrt(problem.weights) * residuals, 0.0)
+
+
+def ratio(top: float, bottom: float) -> float:
+    return top / bottom if bottom else math.nan
+
+
+def t_tests(fit: Estimates) -> tuple[Array, Array, Array]:
+    """Each coefficient's standard error, t = θ / error, and two-sided p-value."""
+    errors = fit.standard_errors
+    t = fit.theta / np.where(errors > 0, errors, np.nan)
+    return errors, t, 2 * stdtr(fit.df_residual, -np.abs(t))
+
+
+def f_test(fit: Estimates, explained: float, df: int) -> tuple[float, float]:
+    """F = (explained² / df) / σ², and its p-value."""
+    root = ratio(explained, fit.sigma)
+    statistic = ratio(root * root, df)
+    return statistic, float(fdtrc(df, fit.df_residual, statistic))
+
+
+def t_multiplier(fit: Estimates, level: float) -> float:
+    """How many standard errors an interval of this level reaches to each side."""
+    return -float(stdtrit(fit.df_residual, (1 - number_in(level, "level", 0, 1)) / 2))

@@ -1,0 +1,194 @@
+"""`lm`, and the `Fit` that it returns."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gdreg.display import Block, Report, Table
+from gdreg.errors import InputError
+from gdreg.inference import anova, prediction, refit
+from gdreg.inference.estimates import Estimates, estimate, f_test, keep_rows, t_multiplier, t_tests
+from gdreg.inference.influence import influence
+from gdreg.inference.summary import Summary, summarise
+from gdreg.inference.weights import row_weights
+from gdreg.inputs import Array, is_pandas, number_in
+from gdreg.problem import as_problem
+
+
+def lm(X: Any, y: Any, *, weights: Any = None, intercept: bool = True) -> "Fit":
+    """Fit a linear model as R's lm does. Takes (formula, table) or (X, y).
+
+    `weights` is a column's name, or a number for each row; the fit then minimises Σw(y − h)².
+
+    >>> fit = lm("y ~ x", {"x": [1, 2, 3, 4], "y": [2, 1, 4, 5]})
+    >>> fit.theta.round(6).tolist(), round(fit.r_squared, 6)
+    ([0.0, 1.2], 0.72)
+    """
+    name = weights if isinstance(weights, str) else None
+    if isinstance(X, str):
+        from gdreg.data.formula.columns import as_frame, column
+
+        table = as_frame(y)
+        problem = as_problem(X, table, intercept, also=[] if name is None else [name])
+        labels = table.index if is_pandas(y, "DataFrame") else range(len(table))
+        weights = weights if name is None else table[column(table, name)]
+        used = problem.positions
+        rows = table.take(used) if problem.dropped else table.copy()
+    elif name is None:
+        problem = as_problem(X, y, intercept)
+        labels, used, rows = problem.labels, slice(None), None
+    else:
+        raise InputError(
+            f"weights={name!r} names a column, which needs a formula and a table. "
+            "With (X, y), pass the weights themselves."
+        )
+    call = f"formula = {anova.model_text(problem)}"
+    if weights is not None:
+        problem = replace(problem, weights=row_weights(weights, labels, used))
+        call += f", weights = {'<array>' if name is None else name}"
+    if problem.formula and not intercept:
+        call += ", intercept = False"
+    estimates = estimate(problem.snapshot())
+    return Fit(**vars(estimates), _call=f"lm({call})", _rows=rows, _weights_name=name)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Estimates, Report):
+    """A fitted linear model. Its tables are data frames, with broom's names for the columns.
+
+    `theta`, `residuals` and `fitted` are arrays; `sse`, `sst`, `r_squared` and `sigma` are numbers.
+    """
+
+    _call: str
+    _rows: pd.DataFrame | None  # a copy of the rows used, if there was a table
+    _weights_name: str | None
+    _before: "Fit | None" = None  # the fit that `without` was called on
+    _left_out: tuple[str, ...] = ()  # the labels given to it, and to any earlier `without`
+
+    def summary(self) -> Summary:
+        """What R's summary(fit) prints."""
+        left_out = [f"Fitted without {refit.left_out(self._left_out)}."] if self._left_out else []
+        return summarise(self, self._call, left_out + self.notes)
+
+    def tidy(self, level: float = 0.95) -> pd.DataFrame:
+        """A row for each coefficient, with its t test and confidence interval."""
+        errors, t, p = t_tests(self)
+        reach = t_multiplier(self, level) * errors
+        return pd.DataFrame(
+            {
+                "term": self.problem.names,
+                "estimate": self.theta,
+                "std.error": errors,
+                "statistic": t,
+                "p.value": p,
+                "conf.low": self.theta - reach,
+                "conf.high": self.theta + reach,
+            }
+        )
+
+    def glance(self) -> pd.DataFrame:
+        """One row about the fit as a whole. AIC and BIC count σ as a parameter, as R's do."""
+        statistic, p = f_test(self, self.explained, self.df_model)
+        log_likelihood, parameters = self.log_likelihood, self.rank + 1
+        row = {
+            "r.squared": self.r_squared,
+            "adj.r.squared": self.adjusted_r_squared,
+            "sigma": self.sigma,
+            "statistic": statistic,
+            "p.value": p,
+            "df": self.df_model or math.nan,
+            "logLik": log_likelihood,
+            "AIC": 2 * parameters - 2 * log_likelihood,
+            "BIC": math.log(self.nobs) * parameters - 2 * log_likelihood,
+            "deviance": self.sse,
+            "df.residual": self.df_residual,
+            "nobs": self.nobs,
+        }
+        return pd.DataFrame([row])
+
+    def augment(self) -> pd.DataFrame:
+        """The rows used, with their fitted values, residuals and measures of influence."""
+        problem, rows = self.problem, self._rows
+        if rows is None:
+            names = [problem.response, *problem.names[problem.intercept :]]
+            rows = pd.DataFrame(
+                np.column_stack([problem.y, problem.features]), problem.labels, names, copy=False
+            )
+        added = pd.DataFrame(influence(self), index=rows.index)
+        if rows.columns.isin(added.columns).any():  # the table came from an earlier augment()
+            rows = rows.drop(columns=added.columns, errors="ignore")
+        return pd.concat([rows, added], axis=1)
+
+    def confint(self, level: float = 0.95) -> pd.DataFrame:
+        """Lower and upper bounds by term, headed as in R: "2.5 %" and "97.5 %"."""
+        bounds = self.tidy(level).set_index("term")[["conf.low", "conf.high"]]
+        tails = (50 * (1 + side * float(level)) for side in (-1, 1))
+        return bounds.set_axis([f"{tail:.10g} %" for tail in tails], axis=1)
+
+    def predict(self, new: Any, interval: str | None = None, level: float = 0.95) -> Any:
+        """An array of predictions; or, with an interval, a table of `fit`, `lwr` and `upr`.
+
+        A "confidence" interval is for the mean of y at each row, a "prediction" interval for one
+        new y there.
+        """
+        level = number_in(level, "level", 0, 1)
+        features = self.problem.recipe.features(new)
+        labels = prediction.new_labels(new, len(features))
+        prediction.refuse_undetermined(self, features, labels)
+        if interval is None:
+            return prediction.predictions(self, features)
+        weights: Array | float = 1.0
+        if interval == "prediction":
+            weights = prediction.weights_to_predict(self, self._weights_name, new)
+        return self._interval_at(features, interval, level, weights).set_axis(labels)
+
+    def _interval_at(
+        self, features: Array, kind: str, level: float = 0.95, weights: Array | float = 1.0
+    ) -> pd.DataFrame:
+        """`fit`, `lwr` and `upr` for rows like those of `problem.features`; NaN if undetermined."""
+        return prediction.intervals(self, features, kind, level, weights)
+
+    def anova(self, smaller_fit: "Fit | None" = None) -> pd.DataFrame:
+        """Each term's sum of squares, in order; or the F test of this fit against a nested one."""
+        if smaller_fit is None:
+            return anova.sequential(self)
+        if not isinstance(smaller_fit, Fit):
+            raise InputError(f"anova takes a fit from lm; got {type(smaller_fit).__name__}.")
+        return anova.nested(self, smaller_fit)
+
+    def without(self, rows: Any) -> "Fit":
+        """The refit without the rows of these labels. It prints beside this fit.
+
+        It keeps this fit's columns (the same levels, the same poly() and scale()), so that the
+        coefficients can be compared.
+        """
+        keep = refit.rows_to_keep(self.problem, rows)
+        labels = tuple(map(str, pd.Index(self.problem.labels)[~keep]))
+        return replace(
+            self,
+            **vars(estimate(keep_rows(self.problem, keep))),
+            _rows=None if self._rows is None else self._rows[keep],
+            _before=self._before or self,
+            _left_out=self._left_out + labels,
+        )
+
+    def _blocks(self) -> Sequence[Block]:
+        notes = [f"Note: {note}" for note in self.notes]
+        kind = "Least squares" if self.problem.weights is None else "Weighted least squares"
+        if self._before is not None:
+            title = f"{kind}: {self._before.problem.describe()}"
+            title += f"\nBefore and after leaving out {refit.left_out(self._left_out)}:"
+            return [title, *refit.side_by_side(self._before, self), *notes]
+        columns = (self.problem.names, self.theta, self.standard_errors)
+        rows = [[name, *map(refit.number, values)] for name, *values in zip(*columns, strict=True)]
+        return [
+            f"{kind}: {self.problem.describe()}",
+            Table(["term", "estimate", "std.error"], rows),
+            f"R-squared {refit.number(self.r_squared)}, residual standard error "
+            f"{refit.number(self.sigma)}. summary() has the tests.",
+            *notes,
+        ]

@@ -1,0 +1,48 @@
+"""Where a row lies among the rows of a fit: how far out, and whether within their span at all."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdreg.factor import COLLINEAR, Factor
+from gdreg.inputs import Array
+from gdreg.scaling import row_blocks
+
+
+def whitened(factor: Factor, features: Array) -> Iterator[tuple[slice, Array]]:
+    """zᵀR⁻¹ for each row, a block at a time: on these axes the fitted rows form a round cloud."""
+    inverse = np.zeros(factor.R.shape[::-1])
+    inverse[factor.kept] = factor.inverse
+    for rows in row_blocks(*features.shape):
+        yield rows, factor.scaling.design(features[rows]) @ inverse
+
+
+def remoteness(factor: Factor, features: Array) -> Array:
+    """m·xᵀ(XᵀX)⁻¹x for each row x. With an intercept, it is least, 1, at the mean of the rows."""
+    squares = np.empty(len(features))
+    for rows, block in whitened(factor, features):
+        squares[rows] = np.einsum("ij,ij->i", block, block)
+    return squares
+
+
+def determined(factor: Factor, features: Array) -> NDArray[np.bool_]:
+    """Whether every least-squares θ gives each row the same prediction.
+
+    If one column was the sum of two others in the rows fitted, that is so only for a row where it
+    is their sum too. A row with missing values passes: its prediction is missing anyway.
+    """
+    result = np.full(len(features), True)
+    aliased = np.setdiff1d(np.arange(factor.R.shape[1]), factor.kept)
+    if not len(aliased):
+        return result
+    centre, spread, first = factor.scaling
+    parts = factor.inverse @ factor.R[:, aliased]  # each aliased column, from the kept ones
+    offsets = np.concatenate([[0.0] * first, np.abs(centre) / spread])
+    rounding = 10 * COLLINEAR * (offsets[aliased] + offsets[factor.kept] @ np.abs(parts))
+    for rows in row_blocks(*features.shape):
+        Z = factor.scaling.design(features[rows])
+        kept = Z[:, factor.kept]
+        slack = 1e-9 * np.outer(np.abs(kept).sum(axis=1), np.abs(parts).max(axis=0, initial=0))
+        result[rows] = ~(np.abs(Z[:, aliased] - kept @ parts) > slack + rounding).any(axis=1)
+    return result

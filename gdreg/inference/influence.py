@@ -1,0 +1,54 @@
+"""How much each row pulls on the fit, without ever building the m × m hat matrix H."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gdreg.factor import EPS, total_weight
+from gdreg.inference.estimates import Estimates, ratio, weighted
+from gdreg.inference.geometry import remoteness, whitened
+from gdreg.inputs import Array
+
+
+def influence(fit: Estimates) -> dict[str, Array]:
+    """broom's columns. A row of leverage 1 is fitted whatever its y, so its last two are NaN."""
+    problem = fit.problem
+    weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
+    shares = weights / total_weight(problem)
+    # h = w·xᵀ(XᵀWX)⁻¹x
+    hat = np.where(shares > 0, remoteness(fit.factor, problem.features), 0.0) * shares
+    free = 1 - hat
+    if len(extreme := np.flatnonzero(free < 1e-4)):
+        free[extreme] = _left_to_others(fit, shares, extreme) / hat[extreme]
+        hat[extreme] = 1 - free[extreme]
+    free[free == 0] = np.nan
+    # r = e / (σ√(1 − h))
+    standardised = weighted(problem, fit.residuals) / (fit.sigma or np.nan) / np.sqrt(free)
+    # D = r²h / (p(1 − h))
+    cooks = standardised**2 * hat / free * ratio(1, fit.rank)
+    return {
+        ".fitted": fit.fitted,
+        ".resid": fit.residuals,
+        ".hat": hat,
+        ".cooksd": cooks,
+        ".std.resid": np.where(shares > 0, standardised, np.nan),
+    }
+
+
+def _left_to_others(fit: Estimates, shares: Array, extreme: NDArray[np.intp]) -> Array:
+    """h(1 − h) for rows whose h is so near 1 that subtracting would leave only rounding.
+
+    H² = H, so it is also the sum of the squares of the other entries in that row of H. No more
+    than p rows can be this extreme.
+    """
+    features, total = fit.problem.features, np.zeros(len(extreme))
+    if not fit.df_residual:
+        return total
+    own = np.vstack([block for _, block in whitened(fit.factor, features[extreme])])
+    own *= np.sqrt(shares[extreme, None])
+    for rows, block in whitened(fit.factor, features):
+        entries = (block * np.sqrt(shares[rows, None])) @ own.T
+        inside = np.flatnonzero((rows.start <= extreme) & (extreme < rows.stop))
+        entries[extreme[inside] - rows.start, inside] = 0
+        total += np.einsum("ij,ij->j", entries, entries)
+    noise = 10 * EPS * np.abs(fit.factor.inverse).sum(axis=0).max()
+    return np.where(total > max(10 * EPS, noise**2), total, 0.0)

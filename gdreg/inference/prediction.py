@@ -1,0 +1,70 @@
+"""Predictions for new rows, and the intervals around them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gdreg.display import listed
+from gdreg.errors import InputError
+from gdreg.factor import total_weight
+from gdreg.inference.estimates import Estimates, t_multiplier
+from gdreg.inference.geometry import determined, remoteness
+from gdreg.inference.weights import new_weights
+from gdreg.inputs import Array, is_pandas
+
+
+def predictions(fit: Estimates, features: Array) -> Array:
+    """θᵀx for each row of features; NaN for a row that the fit does not determine."""
+    values = fit.problem.evaluate(np.nan_to_num(fit.theta), features)
+    return np.where(determined(fit.factor, features), values, np.nan)
+
+
+def intervals(
+    fit: Estimates, features: Array, kind: str, level: float, weights: Array | float
+) -> pd.DataFrame:
+    """fit ± t·σ·√(xᵀ(XᵀX)⁻¹x) holds the mean of y. One new y needs 1/w more under the root."""
+    if not isinstance(kind, str) or kind not in ("confidence", "prediction"):
+        raise InputError(f'interval must be None, "confidence" or "prediction"; got {kind!r}.')
+    centre = predictions(fit, features)
+    variance = remoteness(fit.factor, features) / total_weight(fit.problem)
+    with np.errstate(divide="ignore", invalid="ignore"):  # a row of weight 0 could be anywhere
+        if kind == "prediction":
+            variance += np.divide(1, weights)
+        reach = t_multiplier(fit, level) * fit.sigma * np.sqrt(variance)
+    return pd.DataFrame({"fit": centre, "lwr": centre - reach, "upr": centre + reach})
+
+
+def new_labels(new: Any, rows: int) -> pd.Index:
+    """The new rows' own labels, if they have any."""
+    labelled = is_pandas(new, "DataFrame") or is_pandas(new, "Series")
+    return new.index if labelled and len(new) == rows else pd.RangeIndex(rows)
+
+
+def refuse_undetermined(fit: Estimates, features: Array, labels: pd.Index) -> None:
+    if rows := [str(label) for label in labels[~determined(fit.factor, features)]]:
+        raise InputError(
+            f"The fit does not determine a prediction for new row{'s' * (len(rows) > 1)} "
+            f"{listed(rows, most=5)}. In the rows fitted, "
+            f"{fit.factor.dependencies(fit.problem.names)}. Where that does not hold, equally good "
+            "fits predict different values. Leave such rows out, or drop the redundant terms."
+        )
+
+
+def weights_to_predict(fit: Estimates, name: str | None, new: Any) -> Array | float:
+    """The scatter of a new y depends on its weight, so a weighted fit must be told it."""
+    if fit.problem.weights is None:
+        return 1.0
+    if name is None:
+        raise InputError(
+            "A prediction interval needs the weight of each new row, and this fit's weights were "
+            'an array. Fit with a formula and weights="column", and give the new rows that column.'
+        )
+    from gdreg.data.formula.columns import as_frame, column
+
+    frame = as_frame(new)
+    try:
+        label = column(frame, name)
+    except InputError as error:
+        raise InputError(f"A prediction interval needs each new row's weight. {error}") from None
+    return new_weights(frame[label])
