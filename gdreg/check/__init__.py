@@ -56,6 +56,6 @@ def report(namespace: Mapping[str, Any], require: Iterable[str] = ()) -> Results
     verdicts: dict[str, Verdict] = {}
     for name in known(require) or defined:
         verdicts[name] = (
-            judge(name, namespace[name], verdicts) if name in defined else missing(name)
+            judge(name, namespace[name], verdicts) if name in defined else missing(name, namespace)
         )
     return Results(verdicts, () if verdicts else (NOTHING_FOUND,))

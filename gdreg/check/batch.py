@@ -198,7 +198,7 @@ class _Job:
             self.finished = True
 
     def results(self) -> Results:
-        verdicts = {name: missing(name) for name in self.task.require} | self.task.settled
+        verdicts = {name: missing(name, {}) for name in self.task.require} | self.task.settled
         notes = list(dict.fromkeys(self.notes))
         if len(notes) > MOST_NOTES:
             notes[MOST_NOTES:] = [f"There are {len(notes) - MOST_NOTES} more such notes."]

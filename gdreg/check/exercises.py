@@ -81,7 +81,7 @@ def _select(name: str, data: Problem) -> Problem:
 
 
 def _data(name: str, seed: int, m: int, p: int, dtype: type, steps: int, rate: float) -> Problem:
-    random = np.random.RandomState(seed)  # whose stream is the same in every NumPy version
+    random = np.random.RandomState(seed + 20)  # whose stream is the same in every NumPy version
     X = random.normal(size=(m, p)) * random.uniform(1.5, 3, p) + random.uniform(-1, 2, p)
     truth = random.uniform(0.5, 3, p) * random.choice([-1, 1], p)
     theta = random.normal(size=p)

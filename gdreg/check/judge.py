@@ -1,6 +1,9 @@
 """The verdict on one function, with right versions in place of any faulty ones that it uses."""
 
+import time
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
+from itertools import starmap
 from numbers import Number
 from typing import Any, Literal, NamedTuple
 
@@ -9,8 +12,8 @@ from gdreg.check.answers import is_right
 from gdreg.check.diagnosis.explain import diagnose, small_case
 from gdreg.check.diagnosis.locate import locate
 from gdreg.check.exercises import NAMES
-from gdreg.check.running import LINE_LIMIT, SHORT_LIMIT, call, hushed, stand_in
-from gdreg.check.student import family, home, is_attempt, is_gdreg, outside, replaced
+from gdreg.check.running import LINE_LIMIT, SHORT_LIMIT, OutOfTime, call, hushed, stand_in, until
+from gdreg.check.student import family, is_attempt, is_gdreg, outside, plain, replaced
 from gdreg.display import listed
 
 Function = Callable[..., Any]
@@ -21,28 +24,32 @@ class Verdict(NamedTuple):
     message: str = ""
 
 
-def missing(name: str) -> Verdict:
-    return Verdict("missing", f"There is no function {exercises.signature(name)}.")
+def missing(name: str, namespace: Mapping[str, Any]) -> Verdict:
+    others = [key for key, value in namespace.items() if is_attempt(value) and key not in NAMES]
+    near = "".join(f" Is {key} meant to be it?" for key in get_close_matches(name, others, 1, 0.8))
+    return Verdict("missing", f"There is no function {exercises.signature(name)}.{near}")
 
 
 def judge(
     name: str, function: Any, settled: Mapping[str, Verdict] | None = None, seconds: float = 2
 ) -> Verdict:
     """`settled` has the verdicts on earlier functions, where they are known already. `seconds`
-    limits only the search for a line to point at, so a verdict never depends on it."""
+    limits only the search for a cause, so passing never depends on it."""
     if not callable(function):
         kind = type(function).__name__
         return Verdict("failed", f"It is a {kind}, not a function: pass it without calling it.")
     if _is_borrowed(function):
         return Verdict("failed", "It is gdreg's own function. Write the calculation yourself.")
     with hushed():
-        substitutes = _substitutes(name, function, settled or {})
+        faulty = _faulty(name, function, settled or {})
+        substitutes = {other: stand_in(other, theirs) for other, theirs in faulty.items()}
         with replaced(function, substitutes):
             if _passes(name, function):
                 return Verdict("passed")
-            fits = not substitutes or not call(function, exercises.problems(name)[0]).error
-        # A slip such as swapped parameters is repeated by its callers, which no right version fits.
-        if not fits and _passes(name, function):
+            clash = bool(faulty) and call(function, exercises.problems(name)[0]).error
+        # Swapped parameters or a column-shaped result is one slip, though callers follow suit.
+        follows = clash or any(starmap(_has_right_values, faulty.items()))
+        if follows and _passes(name, function):
             return Verdict("passed")
         with replaced(function, substitutes):
             sentences = _feedback(name, function, seconds)
@@ -52,7 +59,8 @@ def judge(
 
 
 def _is_borrowed(function: Function) -> bool:
-    return is_gdreg((home(function) or {}).get("__name__"))
+    inner = plain(function)
+    return inner is not None and is_gdreg(inner.__code__)
 
 
 def _passes(name: str, function: Function, limit: int = LINE_LIMIT) -> bool:
@@ -64,15 +72,17 @@ def _passes(name: str, function: Function, limit: int = LINE_LIMIT) -> bool:
     return True
 
 
-def _substitutes(
-    name: str, function: Function, settled: Mapping[str, Verdict]
-) -> dict[str, Function]:
-    """A function that passes its own check is a right version already, and keeps any extra
-    options that the student gave it."""
+def _has_right_values(name: str, function: Function) -> bool:
+    problem = exercises.problems(name)[0]
+    return is_right(name, problem, call(function, problem).value, flatten=True)
+
+
+def _faulty(name: str, function: Function, settled: Mapping[str, Verdict]) -> dict[str, Function]:
+    """The earlier functions that this one uses and that do not pass their own checks."""
     earlier = NAMES[: NAMES.index(name)]
     used = {k: v for member in family(function) for k, v in outside(member).items() if k in earlier}
     return {
-        other: stand_in(exercises.solution(other))
+        other: theirs
         for other, theirs in used.items()
         if is_attempt(theirs)
         and not _is_borrowed(theirs)
@@ -82,8 +92,8 @@ def _substitutes(
 
 def _feedback(name: str, function: Function, seconds: float) -> list[str]:
     try:
-        sentences, named = diagnose(name, function)
-    except Exception:  # a result too odd to probe is still a failure, with a case to show for it
+        sentences, named = diagnose(name, until(time.monotonic() + 2 * seconds, function))
+    except (OutOfTime, Exception):  # too slow or too odd to probe, but there is a case to show
         sentences, named = [], False
     members = family(function)
     variables = {

@@ -2,29 +2,38 @@
 
 import builtins
 import dis
+import inspect
 import io
 import linecache
 import logging
 import sys
+import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from functools import wraps
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gdreg.check.exercises import Problem
+from gdreg.check.exercises import Problem, parameters, solution
 from gdreg.check.student import Namespace, home, is_gdreg
 
 LINE_LIMIT = 500_000  # the plainest loops need a twentieth of this on the largest problem
 SHORT_LIMIT = 10_000  # for a trial on a small problem
+# `while True: pass` compiles to this in Python 3.11, and so never begins a new line.
+_JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
 class Endless(BaseException):
     """Not an Exception, so that a student's `except Exception` lets it through."""
+
+
+class OutOfTime(BaseException):
+    """The function is too slow to be run as often as the probes would like."""
 
 
 class NoKeyboard(EOFError):
@@ -82,6 +91,7 @@ def call(function: Callable[..., Any], problem: Problem, limit: int = LINE_LIMIT
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal borrowed
         if frame.f_globals is namespace:
+            frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
             return on_line
         if not borrowed and _enters_gdreg(frame):
             borrowed = frame.f_code.co_name
@@ -101,20 +111,34 @@ def call(function: Callable[..., Any], problem: Problem, limit: int = LINE_LIMIT
 
 def _enters_gdreg(frame: FrameType) -> bool:
     def inside(frame: FrameType | None) -> bool:
-        names = frame.f_globals if frame else {}
-        return names is not globals() and is_gdreg(names.get("__name__"))
+        return bool(frame and frame.f_globals is not globals() and is_gdreg(frame.f_code))
 
     return inside(frame) and frame.f_code.co_name[0] not in "_<" and not inside(frame.f_back)
 
 
-def stand_in(solution: Callable[..., Any]) -> Callable[..., Any]:
-    """A right version that the student's code may call without it counting as a call to gdreg."""
+def until(deadline: float, function: Callable[..., Any]) -> Callable[..., Any]:
+    """The function, but raising OutOfTime through `call` once the clock passes the deadline."""
+
+    @wraps(function)
+    def timed(*arguments: Any) -> Any:
+        if time.monotonic() > deadline:
+            raise OutOfTime
+        return function(*arguments)
+
+    return timed
+
+
+def stand_in(name: str, theirs: Any = None) -> Callable[..., Any]:
+    """A right version that the student's code may call without it counting as a call to gdreg.
+    It accepts the keywords of `theirs`, the version that it replaces, and ignores extra options."""
 
     def untraced(*arguments: Any, **options: Any) -> Any:
         tracer = sys.gettrace()
         sys.settrace(None)
         try:
-            return solution(*arguments, **options)
+            if options and theirs:
+                arguments, options = inspect.signature(theirs).bind(*arguments, **options).args, {}
+            return solution(name)(*arguments[: len(parameters(name))], **options)
         finally:
             sys.settrace(tracer)
 
@@ -145,7 +169,7 @@ def mishap(error: BaseException, namespace: Namespace | None) -> str:
             operator = next((i.argrepr for i in found if i.opname == "BINARY_OP"), "")
         step = step.tb_next
     if isinstance(error, Endless):
-        return f"was stopped{where} after {LINE_LIMIT:,} lines: a loop seems to be endless."
+        return f"was stopped{where} after {LINE_LIMIT:,} lines: a loop is endless or far too long."
     if isinstance(error, NoKeyboard):
         return f"calls input(){where}, but nobody is there to type."
     if isinstance(error, SystemExit):
@@ -154,7 +178,7 @@ def mishap(error: BaseException, namespace: Namespace | None) -> str:
         return f"ran out of memory{where}."
     if isinstance(error, NotImplementedError):
         return f"is not written yet: it raises NotImplementedError{where}."
-    said = brief(traceback.format_exception_only(error)[-1].partition(": ")[2]).rstrip(".")
+    said = brief(traceback.format_exception_only(error)[-1].partition(": ")[2].rstrip(".\n"))
     text = f"raised {type(error).__name__}{where}" + (f": {said}." if said else ".")
     if operator == "*" and "broadcast" in said:
         text += " The * there multiplies element by element, which is not a matrix product (@)."

@@ -2,22 +2,26 @@
 
 import dis
 import inspect
+import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
 
 Namespace = dict[str, Any]
 
+_PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
-def is_gdreg(module: object) -> bool:
-    return isinstance(module, str) and module.partition(".")[0] == "gdreg"
+
+def is_gdreg(code: CodeType) -> bool:
+    return code.co_filename.startswith(_PACKAGE)
 
 
 def is_attempt(value: object) -> bool:
     """False for a variable called `cost`, and for the `gradient` of `from numpy import *`."""
-    return callable(value) and not str(getattr(value, "__module__", "")).startswith("numpy.")
+    return callable(value) and str(getattr(value, "__module__", "")).split(".")[0] != "numpy"
 
 
 def plain(function: Any) -> FunctionType | None:

@@ -8,6 +8,7 @@ import linecache
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from textwrap import dedent
 from types import CodeType
 from typing import NamedTuple
 
@@ -45,11 +46,13 @@ def statements(path: Path) -> list[Statement]:
 
 def _cells(text: str) -> dict[str, str]:
     cells = enumerate(json.loads(text)["cells"], 1)
-    return {f"<cell {i}>": "".join(c["source"]) for i, c in cells if c["cell_type"] == "code"}
+    return {
+        f"<cell {i}>": dedent("".join(c["source"])) for i, c in cells if c["cell_type"] == "code"
+    }
 
 
 def _split(name: str, source: str) -> Iterator[Statement]:
-    lines = [line + "\n" for line in source.replace("\r\n", "\n").split("\n")]
+    lines = [line + "\n" for line in re.split(r"\r\n?|\n", source.replace("\0", "\ufffd"))]
     linecache.cache[name] = (len(source), None, lines.copy(), name)  # for quoting and for `locate`
     opening = source.lstrip()
     if opening.startswith("%%") and not _PYTHON_CELL.match(opening):

@@ -50,10 +50,10 @@ def work(task: Task, scratch: Path, journal: Path) -> None:
                 elif name in functions:
                     verdicts[name] = judge(name, functions[name], verdicts, task.timeout / 5)
                 else:
-                    verdicts[name] = missing(name)
+                    verdicts[name] = missing(name, namespace)
                 log("verdict", name, *verdicts[name])
             if name in broken or name not in functions:
-                namespace[name] = stand_in(exercises.solution(name))
+                namespace[name] = stand_in(name)
         log("done")
     os._exit(0)  # without waiting for threads or exit handlers that the student left behind
 

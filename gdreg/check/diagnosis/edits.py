@@ -70,6 +70,8 @@ def _with(node: Any, **fields: Any) -> Any:
 
 
 def _expressions(node: Any, names: list[str]) -> Iterator[tuple[int, str, ast.expr]]:
+    if isinstance(node, ast.Tuple) and len(node.elts) == 2:
+        yield 1, f"the order of {ast.unparse(node)}", _with(node, elts=node.elts[::-1])
     if isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return
     if isinstance(node, ast.BinOp) and type(node.op) in _SIGNS:
@@ -142,6 +144,8 @@ def _calls(node: ast.Call) -> Iterator[tuple[int, str, ast.expr]]:
         swapped = list(node.args)
         swapped[i], swapped[j] = swapped[j], swapped[i]
         yield 1, f"the order of the arguments of {name}", _with(node, args=swapped)
+    for position in range(len(node.args) if name in ("max", "min") else 0):
+        yield 2, f"the call to {name}", node.args[position]
     for option in node.keywords:
         others = [each for each in node.keywords if each is not option]
         yield 2, f"the option {option.arg}", _with(node, keywords=others)

@@ -14,11 +14,12 @@ from gdreg.check.answers import (
     is_right,
     numbers,
     parts,
+    sentence,
     shown,
 )
 from gdreg.check.diagnosis.lookalikes import lookalike
 from gdreg.check.diagnosis.paths import descent_cause, epoch_cause
-from gdreg.check.diagnosis.probes import Hint, after, cause
+from gdreg.check.diagnosis.probes import Hint, after, cause, constant
 from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem, as_floats, parameters, solution
 from gdreg.check.running import SHORT_LIMIT, Endless, Outcome, call, mishap
@@ -66,8 +67,8 @@ def diagnose(name: str, function: Function) -> tuple[list[str], bool]:
     expects = _expectation(name, function, problems)
     if expects and "broadcasts" not in said:
         said = ""  # what the function expects explains its values too
-    causes = list(filter(None, [expects, _only_some(problems, right)]))
-    return [*found, said, *causes], bool(causes or failed or not isinstance(said, Hint))
+    found += [said, expects or "", _only_some(problems, right) or ""]
+    return list(filter(None, found)), bool(expects or failed or not isinstance(said, Hint))
 
 
 def _changes(outcomes: list[Outcome]) -> list[str]:
@@ -111,7 +112,7 @@ def _form(name: str, value: Any) -> str | None:
         return f"It returns {count}; it should return two, the pair (theta, costs)."
     for piece in pieces:
         if numbers(piece) is None:
-            if isinstance(piece, tuple) and name != "gradient_descent":
+            if isinstance(piece, tuple) and name not in ("gradient_descent", "simple_regression"):
                 return f"It returns a tuple of {len(piece)} things; return only the one asked for."
             kind = type(piece).__name__
             brackets = " Is a call missing its brackets?" if callable(piece) else ""
@@ -179,7 +180,7 @@ def _values(name: str, function: Function, problems: list[Problem]) -> str:
     elif name == "sgd_epoch":
         found = epoch_cause(main)
     else:
-        found = lookalike(main) or (_by_parts(main) if main.has_right_shape else cause(main))
+        found = lookalike(main) or (_by_parts(main) if main.has_right_shape else Hint(cause(main)))
     if main.has_right_shape or not shapes:
         return found or Hint()
     return after(shapes[0], found or Hint())
@@ -195,10 +196,10 @@ def _by_parts(main: Subject) -> str:
     if main.name == "r_squared":
         yours, right = (lambda a: 1 - main.yours(a)), (lambda a: 1 - main.right(a))
         share = Subject("share", "the fraction for SSE/SST", yours, right, main.problems).measured()
-        return ratio(main) or lookalike(share) or ratio(share) or cause(main)
+        return constant(main) or ratio(main) or lookalike(share) or ratio(share) or cause(main)
     if main.name == "standardize":
         ones = main.part("ones", "column 0", np.s_[:, 0])
-        features = main.part("features", "each scaled feature", np.s_[:, 1:])
+        features = main.part("features", "the scaled data", np.s_[:, 1:])
         if ones.equals(ones.expected):
             return cause(features)
         fact = f"Column 0 comes back as {shown(ones.got[0][0])}, but the ones should stay ones."

@@ -18,6 +18,7 @@ import numpy as np
 from gdreg.check.diagnosis.edits import Edit, small_edits
 from gdreg.check.running import place
 
+_EFFECTS = {"open", "os", "pathlib", "Path", "shutil", "subprocess"}
 _RANK = attrgetter("rank")
 
 
@@ -26,7 +27,7 @@ def locate(
 ) -> dict[str, str]:
     """The lines on which one edit makes `passes()` true, each with what to look at there."""
     deadline = time.monotonic() + seconds
-    for function in functions:
+    for function in filter(_may_edit, functions):
         original = function.__code__
         # There may be no source to read, as for code made by exec.
         with suppress(OSError, SyntaxError, StopIteration, ValueError), ExitStack() as undo:
@@ -44,6 +45,12 @@ def locate(
                 if found:
                     return {place(original.co_filename, n): found[n] for n in sorted(found)[:3]}
     return {}
+
+
+def _may_edit(function: FunctionType) -> bool:
+    """Not a library's code, nor code whose edited versions might do harm."""
+    code = function.__code__
+    return "-packages" not in code.co_filename and not _EFFECTS & set(code.co_names)
 
 
 def _parse(code: CodeType) -> Any:

@@ -1,7 +1,7 @@
 """Probes for the two functions that iterate: where the path or the history first departs."""
 
 from collections.abc import Callable, Sequence
-from itertools import permutations
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from gdreg.check import reference
 from gdreg.check.answers import Subject, close, convention, shown
 from gdreg.check.diagnosis.lookalikes import lookalike
-from gdreg.check.diagnosis.probes import Hint, after, cause, ignored, influence
+from gdreg.check.diagnosis.probes import Hint, after, cause, constant, ignored, influence
 from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem
 from gdreg.display import counted
@@ -27,7 +27,10 @@ def descent_cause(theta: Subject, costs: Subject) -> str | None:
     """What is wrong with gradient_descent, given probes of the two things that it returns."""
     if theta.equals(theta.expected):
         return _history(costs)
-    return _step_count(theta, costs) or _first_step(theta) or _later_step(theta)
+    found = _step_count(theta, costs) or _first_step(theta) or _later_step(theta)
+    if found and [np.size(each) for each in costs.got] == [a["steps"] for a in costs.problems]:
+        return type(found)(f"{found} Also, the history is an entry short; here {_HISTORY}.")
+    return found
 
 
 def _step_count(theta: Subject, costs: Subject) -> str | None:
@@ -81,7 +84,8 @@ def _first_step(theta: Subject) -> str | None:
     step = theta._replace(name="step", noun="the first step", problems=problems).measured()
     if step.equals(step.expected):
         return None
-    if unused := ignored(step._replace(noun="the theta returned")):
+    returned = step._replace(noun="the theta returned")
+    if unused := constant(returned) or ignored(returned):
         return lookalike(step) or unused
     if not step.has_right_shape:
         return lookalike(step)
@@ -93,6 +97,13 @@ def _first_step(theta: Subject) -> str | None:
 
 def _later_step(theta: Subject) -> str | None:
     """Write the first wrong step as a mixture of the right gradients at that point and before."""
+    starts = [a | {"theta": theta.right(a | {"steps": 1}), "steps": 1} for a in theta.problems]
+    got = [theta.yours(problem | {"steps": 2}) for problem in theta.problems]
+    second = theta._replace(
+        name="step", noun="theta", problems=starts, got=got, expected=list(map(theta.right, starts))
+    )
+    if found := lookalike(second):
+        return f"The path is right for 1 step and departs at step 2. {found}"
     # The widest problem goes first, where a chance mixture is least likely to fit.
     for problem in sorted(theta.problems, key=lambda a: (a["steps"] == 1, -len(a["theta"]))):
         path = reference.path(**problem | {"steps": max(problem["steps"], 2)})
@@ -193,7 +204,9 @@ def epoch_cause(theta: Subject) -> str | None:
     """What is wrong with sgd_epoch."""
     if theta.equals([problem["theta"] for problem in theta.problems]):
         return "theta comes back as it went in: the update is not stored, or not returned."
-    if found := lookalike(theta) or ignored(theta) or influence(theta) or _row_order(theta):
+    if found := lookalike(theta) or constant(theta) or ignored(theta):
+        return found
+    if found := influence(theta) or _row_order(theta):
         return found
     if not theta.has_right_shape:
         return None
@@ -212,7 +225,7 @@ def epoch_cause(theta: Subject) -> str | None:
         got = theta.yours(start)
         if np.ndim(got) and not close(got, theta.right(start)):
             return Hint(
-                f"The path departs at row {k - 1}: look for what one row leaves behind for the next."
+                f"The path departs at row {k - 1}: look for what each row leaves for the next."
                 if k > 1
                 else "Even with a single row, the update is wrong."
             )
@@ -223,8 +236,10 @@ def _row_order(theta: Subject) -> str | None:
     whole = theta.problems[0]
     X, y = whole["X"][:4], whole["y"][:4]
     got = theta.yours(whole | {"X": X, "y": y})
-    for order in map(list, list(permutations(range(4)))[1:]):
-        if close(got, theta.right(whole | {"X": X[order], "y": y[order]}), 1e-10):
-            ours = convention("the function chooses the order", "the rows are taken as given")
-            return f"Given 4 rows, it visits them in the order {order}. {ours}"
+    for order in map(list, product(range(4), repeat=4)):
+        visited = whole | {"X": X[order], "y": y[order]}
+        if order != [0, 1, 2, 3] and close(got, theta.right(visited), 1e-10):
+            ours = convention("the function picks its rows", "each is taken once, as given")
+            fact = f"Given 4 rows, it visits them in the order {order}."
+            return f"{fact} {ours if len(set(order)) > 1 else 'Check the index.'}"
     return None

@@ -21,7 +21,17 @@ class Hint(str):
 def cause(subject: Subject) -> str:
     """What is wrong with the subject's values, from the first probe that can tell."""
     hint = Hint()
-    for probe in (lookalike, ratio, entries, offset, ignored, influence, scaled_lookalike, clue):
+    for probe in (
+        lookalike,
+        constant,
+        ratio,
+        entries,
+        offset,
+        ignored,
+        influence,
+        scaled_lookalike,
+        clue,
+    ):
         found = probe(subject)
         if found and not isinstance(found, Hint):
             return found
@@ -112,24 +122,25 @@ def _nudged(problem: Problem, names: list[str], where: Any = ...) -> Problem:
     return nudged
 
 
-def _deaf(subject: Subject, names: list[str], where: Any = ..., among: Any = (0, 2)) -> bool:
+def _deaf(subject: Subject, index: int, names: list[str], where: Any = ...) -> bool:
     """Whether a change that moves the right answer leaves the student's exactly as it was."""
-    changes = [(i, _nudged(subject.problems[i], names, where)) for i in among]
-    return all(
-        close(subject.yours(nudged), subject.got[i], 1e-13)
-        and not close(subject.right(nudged), subject.expected[i])
-        for i, nudged in changes
+    nudged = _nudged(subject.problems[index], names, where)
+    moved = not close(subject.right(nudged), subject.expected[index])
+    return moved and close(subject.yours(nudged), subject.got[index], 1e-13)
+
+
+def constant(subject: Subject) -> str | None:
+    if not all(_deaf(subject, i, list(subject.problems[i])) for i in (0, 4, 7)):
+        return None
+    return sentence(
+        f"{subject.noun} stays {shown(subject.got[0])} when the values in the arguments change: "
+        "the answer is hard-coded, or they are lost on the way to it."
     )
 
 
 def ignored(subject: Subject) -> str | None:
     names = list(subject.problems[0])
-    unused = [name for name in names if _deaf(subject, [name])]
-    if unused and _deaf(subject, names):
-        return sentence(
-            f"{subject.noun} stays {shown(subject.got[0])} when the values in the arguments "
-            "change: the answer is hard-coded, or is not computed from them."
-        )
+    unused = [name for name in names if all(_deaf(subject, i, [name]) for i in (0, 4, 7))]
     if unused:
         return (
             f"Changing {listed(unused)} has no effect on {subject.noun}: it is never used, or a "
@@ -140,36 +151,34 @@ def ignored(subject: Subject) -> str | None:
 
 def influence(subject: Subject) -> str | None:
     """Which rows of the data, columns of X and entries of theta reach the result."""
-    index = 2  # a problem with enough rows and columns to tell a few from the rest
-    problem = subject.problems[index]
-    data = [name for name in _BY_ROW if name in problem]
-    m = len(problem[data[0]])
-    searches = [("row", "the data", data, dict(enumerate(range(m))))]
-    if len(data) > 1:
-        searches += [("row", name, [name], dict(enumerate(range(m)))) for name in data]
-    if "X" in problem:
-        columns = {j: np.s_[:, j] for j in range(1, problem["X"].shape[1])}
-        searches.append(("column", "X", ["X"], columns))  # type: ignore[arg-type]
-    if "theta" in problem:
-        searches.append(
-            ("entry", "theta", ["theta"], dict(enumerate(range(len(problem["theta"])))))
-        )
-    for unit, whole, names, places in searches:
-        unused = [k for k, where in places.items() if _deaf(subject, names, where, [index])]
-        used = [k for k in places if k not in unused]
+    data = [name for name in _BY_ROW if name in subject.problems[0]]
+    searches = [("row", data), *[("row", [name]) for name in data]]
+    for unit, names in [*searches, ("column", ["X"]), ("entry", ["theta"])]:
+        if names[0] not in subject.problems[0]:
+            continue
+        used, unused = _reach(subject, 7, unit, names)
         # Scattered places would be rounding next to a huge term, not a loop or a slice.
-        if unused and used and min(len(set(np.diff(each))) for each in (used, unused)) <= 1:
-            last = max(places)
-            few = used if len(used) < len(unused) else unused
+        regular = min(len(set(np.diff(each))) for each in (used, unused)) <= 1
+        if used and unused and regular and all(_reach(subject, 4, unit, names)):
+            last, few = max(used + unused), min(unused, used, key=len)
             words = listed([f"the last {unit}" if k == last else f"{unit} {k}" for k in few])
             verb = "has" if len(few) == 1 else "have"
             fact = f"only {words} {verb} any" if few is used else f"{words} {verb} no"
             return (
-                f"In {whole} ({last + 1} {'entries' if unit == 'entry' else unit + 's'} here), "
-                f"{fact} effect on {subject.noun}: check the range of each loop or slice, each "
-                "index, and what is inside the loop."
+                f"In {listed(names)}, {fact} effect on {subject.noun}: check the range of each "
+                "loop or slice, each index, and what is inside the loop."
             )
     return None
+
+
+def _reach(subject: Subject, index: int, unit: str, names: list[str]) -> list[list[int]]:
+    """The rows, columns or entries that matter on one problem, and those that wrongly do not."""
+    shape = subject.problems[index][names[0]].shape
+    places = range(1, shape[1]) if unit == "column" else range(shape[0])
+    unused = [
+        k for k in places if _deaf(subject, index, names, np.s_[:, k] if unit == "column" else k)
+    ]
+    return [[k for k in places if k not in unused], unused]
 
 
 def _broken_symmetries(subject: Subject) -> Iterator[str]:
@@ -183,12 +192,11 @@ def _broken_symmetries(subject: Subject) -> Iterator[str]:
             _growth(subject.yours(doubled), got),
         )
         if ought and does != ought:
-            effect = f"multiplies it by {does:.4g}" if does else "does not scale it evenly"
             wanted = "unchanged" if ought == 1 else f"multiplied by {ought:.4g}"
-            yield (
-                f"With {listed(names)} doubled, {subject.noun} should be {wanted}, but doubling "
-                f"{effect}: a square or a square root is missing, extra or on the wrong term."
-            )
+            fact = f"With {listed(names)} doubled, {subject.noun} should be {wanted}, but is"
+            if does and close(2 * np.log2(does), np.round(2 * np.log2(does)), 1e-4):
+                yield f"{fact} multiplied by {does:.4g}: check each power, product and division."
+            yield f"{fact} not: check the brackets, and which terms are added to which."
         shifted = problem | {name: problem[name] + 3 for name in names}
         if close(subject.right(shifted), expected) and not close(subject.yours(shifted), got):
             yield (
@@ -196,7 +204,12 @@ def _broken_symmetries(subject: Subject) -> Iterator[str]:
                 "something is not taken about its mean, or the intercept is left out."
             )
     rolled = problem | {k: np.roll(v, 2, axis=0) for k, v in problem.items() if k in _BY_ROW}
-    if close(subject.right(rolled), expected) and not close(subject.yours(rolled), got):
+    shifts = [0, 2] if np.ndim(got) and np.ndim(expected) else [0]  # one answer, or one a row
+    follows = [
+        any(close(side(rolled), np.roll(before, k, axis=0) if k else before) for k in shifts)
+        for side, before in ((subject.right, expected), (subject.yours, got))
+    ]
+    if follows == [True, False]:
         yield sentence(
             f"{subject.noun} depends on the order of the rows, so they are not treated alike: "
             "check each index, and what is inside the loop."

@@ -9,7 +9,7 @@ from gdreg.check.answers import Subject, close, convention, sentence
 from gdreg.check.diagnosis.quantities import Quantities
 from gdreg.display import listed
 
-POWERS = (1, -1, 0.5, -0.5, 2, -2)
+POWERS = (1, -1, 0.5, -0.5, 2, -2, 4, -4)
 
 _GLOSSARY = {
     "m": "m is the number of rows",
@@ -127,7 +127,7 @@ class Law(NamedTuple):
 def _power(name: str, power: float) -> str:
     if power == 0.5:
         return f"sqrt({name})"
-    return (f"({name})" if " " in name else name) + ("^2" if power == 2 else "")
+    return (f"({name})" if " " in name else name) + (f"^{power}" if power > 1 else "")
 
 
 def find_law(subject: Subject, expected: Sequence[Any], thorough: bool = True) -> Law | None:
@@ -203,6 +203,10 @@ def _meaning(name: str, law: Law) -> str:
     above, below = ([name for name, power in law.terms if power * side > 0] for side in (1, -1))
     if law.terms in ((("m", 1),), (("m", -1),)) and close(law.constant, 1):
         return "A sum stands where a mean belongs, or the other way round."
+    if len(law.terms) == 1 and close(law.constant, 1):
+        factor = _power(law.terms[0][0], abs(law.terms[0][1]))
+        missing, extra = ("division", "multiplication") if above else ("multiplication", "division")
+        return f"A {missing} by {factor} is missing, or a {extra} by it is extra."
     if len(above) == len(below) == 1 and law.terms[0][1] == -law.terms[1][1]:
         return f"Has one of {above[0]} and {below[0]} taken the place of the other?"
     return f"Look at where {listed(above + below)} should enter, and to what power."

@@ -42,6 +42,14 @@ def _epoch(q: Quantities, update: Callable[[Any, Any, Any, float], Any]) -> Any:
     return theta
 
 
+def _unreset(q: Quantities) -> Any:
+    theta, total = q.theta, np.zeros(q.p)
+    for row, target in zip(q.X, q.y, strict=True):
+        total += reference.gradient(theta, row, target)
+        theta = theta - q.alpha * total
+    return theta
+
+
 def _overwritten(X: Any, y: Any, theta: Any, alpha: float) -> Any:
     return -alpha * reference.gradient(theta, X, y)
 
@@ -77,6 +85,7 @@ MISTAKES: dict[str, list[Mistake]] = {
         (_UNSUMMED, lambda q: q.e**2 / (2 * q.m)),
         ("Only y is squared, not the error: check brackets.", lambda q: np.mean(q.h - q.y**2) / 2),
         ("It subtracts squares, not squaring the error.", lambda q: np.mean(q.h**2 - q.y**2) / 2),
+        ("It is the root of the mean squared error (the RMSE).", lambda q: np.sqrt(q.sse / q.m)),
         ("It uses the norm of the errors unsquared.", lambda q: np.sqrt(q.sse) / (2 * q.m)),
         ("It uses the variance of the errors, which drops their mean.", lambda q: q.e.var() / 2),
         (
@@ -98,6 +107,14 @@ MISTAKES: dict[str, list[Mistake]] = {
         (GRID, lambda q: (q.X.T @ grid(q)).sum(axis=1) / q.m),
         ("It sums along the rows (the wrong axis).", lambda q: q.X.sum(axis=1) * q.e / q.m),
         (_LAST_ROW, lambda q: q.X[-1] * q.e[-1] / q.m),
+        (
+            "Entry j uses only theta[j] * x_j as the prediction, not the sum over all features.",
+            lambda q: np.mean((q.X * q.theta - q.y[:, None]) * q.X, axis=0),
+        ),
+        (
+            "Every entry uses column 1 of X, where entry j needs column j.",
+            lambda q: np.full(q.p, q.g[1]),
+        ),
         ("The errors are squared, as in the cost.", lambda q: q.X.T @ q.e**2 / q.m),
         ("The errors have lost their signs.", lambda q: q.X.T @ abs(q.e) / q.m),
         ("Only the signs of the errors are used.", lambda q: q.X.T @ np.sign(q.e) / q.m),
@@ -127,6 +144,7 @@ MISTAKES: dict[str, list[Mistake]] = {
     "sgd_epoch": [
         (_NOT_SIMULTANEOUS, lambda q: _epoch(q, _one_at_a_time)),
         (_OVERWRITTEN, lambda q: _epoch(q, _overwritten)),
+        ("An accumulator is never reset: each step includes those of earlier rows.", _unreset),
         ("It takes one batch step, not a step for each row.", lambda q: q.theta - q.alpha * q.g),
         (
             "Every row's error is computed from the starting theta, not from the latest one.",

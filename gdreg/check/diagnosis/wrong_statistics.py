@@ -33,10 +33,26 @@ def _wrong_axis(text: str, axis: int | None) -> list[Mistake]:
     ]
 
 
+def _while_overwriting(q: Quantities) -> Any:
+    Z = q.X.copy()
+    for row in Z:
+        row[1:] = (row[1:] - Z[:, 1:].mean(axis=0)) / Z[:, 1:].std(axis=0)
+    return Z
+
+
+def _p_value(q: Quantities) -> Any:
+    """Both tails of Student's t, whose density is a power of cos(u) when t = √df · tan(u)."""
+    nodes, weights = np.polynomial.legendre.leggauss(40)
+    ends = np.array([np.arctan2(np.sqrt(q.sse), abs(q.theta[1]) * np.sqrt(q.sxx)), np.pi / 2])
+    tail, whole = ends * (np.sin(np.outer(ends, nodes + 1) / 2) ** (q.m - 3) @ weights)
+    return tail / whole
+
+
 MISTAKES: dict[str, list[Mistake]] = {
     "standardize": [
         *_wrong_axis("The statistics are taken over the wrong axis: by row, not by column.", 1),
         *_wrong_axis("The statistics are over the whole array, with no axis, not by column.", None),
+        ("The statistics are recomputed from columns that are half scaled.", _while_overwriting),
         ("The mean is never subtracted.", lambda q: _scaled(q, 0, q.features.std(0))),
         ("X comes back unchanged: the scaled values are not stored.", lambda q: q.X),
         (
@@ -72,6 +88,10 @@ MISTAKES: dict[str, list[Mistake]] = {
     "slope": [
         ("x and y are not centred on their means.", lambda q: q.x @ q.y / (q.x @ q.x)),
         ("It divides by the spread of y, not that of x.", lambda q: q.dx @ q.dy / q.sst),
+        (
+            "It has the sum of the squares of x where the square of the sum belongs.",
+            lambda q: q.m * q.dx @ q.dy / ((q.m - 1) * q.x @ q.x),
+        ),
         ("It is the correlation of x and y.", lambda q: np.corrcoef(q.x, q.y)[0, 1]),
     ],
     "r_squared": [
@@ -126,6 +146,7 @@ MISTAKES: dict[str, list[Mistake]] = {
         (GRID, lambda q: np.sqrt(np.sum(grid(q) ** 2) / (q.m - q.p))),
     ],
     "slope_t_statistic": [
+        ("It is the p-value, not the t statistic.", _p_value),
         ("It is the slope, not divided by its standard error.", lambda q: q.theta[1]),
         ("It is the slope's standard error, not the t statistic.", lambda q: q.s / np.sqrt(q.sxx)),
         (
