@@ -39,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"gdreg: {error}", file=sys.stderr)
         return 2
+    except MemoryError:
+        print("gdreg: There is not enough memory for this. Use fewer rows.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
@@ -59,7 +62,13 @@ def _run(argv: Sequence[str] | None) -> int:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name in COMMANDS:
         import_module(f"gdreg.cli.{name}").add_parser(subparsers)
-    args = parser.parse_args(argv)
+    args, extra = parser.parse_known_args(argv)
+    if getattr(args, "formula", "") is None and len(extra) == 1 and "~" in extra[0]:
+        args.formula = extra.pop()  # Before Python 3.12, argparse misses one after an option.
+    if extra:
+        unquoted = {"~", os.path.expanduser("~")}.intersection(extra)
+        advice = 'Put the formula in quotes: "y ~ x".' if unquoted else "--help lists them all."
+        raise InputError(f"Unknown arguments: {' '.join(extra)}. {advice}")
     if "run" not in args:
         parser.print_help(sys.stderr)
         return 2

@@ -5,7 +5,7 @@ sample; `body` has pandas parse the rows; `table` finishes each column with `amo
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,8 @@ from gdreg.data.reading.lines import SEPARATORS, SPACES, find_separator, lines_o
 from gdreg.data.reading.sheets import is_spreadsheet, sheet_as_csv
 from gdreg.data.reading.source import Source, as_utf8, read_bytes
 from gdreg.data.reading.table import build_table
+from gdreg.data.trouble import KEY
+from gdreg.display import counted, listed
 from gdreg.errors import InputError
 
 __all__ = ["Reading", "read", "read_table"]
@@ -35,6 +37,26 @@ class Reading(NamedTuple):
     table: pd.DataFrame
     notes: list[str]  # what was found out or assumed
     has_header: bool
+
+    def for_model(self, columns: Sequence[str], variables: Sequence[str]) -> pd.DataFrame:
+        """New rows for a model that uses `variables` out of a table's `columns`.
+
+        With no header they are matched by position, but only where there is one way to do it.
+        """
+        if self.has_header:
+            return self.table
+        width = self.table.shape[1]
+        in_order = list(variables) == [name for name in columns if name in variables]
+        names = variables if width == len(variables) and in_order else columns
+        if width != len(names):
+            raise InputError(
+                f"It has no header, so its {counted(width, 'column')} cannot be matched with "
+                f"{listed(variables)}. Put the names on its first line."
+            )
+        renamed = dict(zip(self.table.columns, names, strict=True))
+        table = self.table.rename(columns=renamed)
+        table.attrs[KEY] = {renamed[old]: notes for old, notes in table.attrs.get(KEY, {}).items()}
+        return table
 
 
 def read_table(

@@ -82,7 +82,7 @@ def _mark_from_context(cell: str, cells: list[str], context: Context) -> str | N
             return "."
         return "," if sep == ";" else None
     if "," in others:
-        return "," if hundreds and len(others) == 1 else None
+        return "," if len(others) == 1 and (hundreds or sep != ",") else None
     if others or (sep == "," and "€" not in cell):
         return "."
     return None if sep == ";" or hundreds or "€" in cell else "."

@@ -43,12 +43,12 @@ def find_layout(
     comments, rows = _first_rows(data, sep, start)
     declared = not (header is None or isinstance(header, bool))
     if declared:
-        rows = sorted(comments[:1] + rows)
+        rows = comments[:1] + rows
     if not rows:
         raise InputError(f"It has nothing from line {start} on." if declared else "It is empty.")
     width = _usual_width(rows)
     numeric = _numeric_columns(rows, width)
-    top = 0 if declared else _titles(rows, width, numeric, sep)
+    top = 0 if declared else _titles(rows, width, numeric, sep, header is not False)
     titles, rows = rows[:top], rows[top:]
     if header is None:
         header = _is_header(rows, width, numeric)
@@ -62,7 +62,8 @@ def find_layout(
     if skipped:
         notes.append(f"{counted(skipped, 'line')} above the table skipped")
     if not header:
-        return Layout(None, _filled_width(rows, width), rows, numeric)
+        width = _filled_width(rows, width)
+        return Layout(None, width, rows, [j for j in numeric if j < width])
     names, *rows = rows
     rows = rows[1:] if rows and _is_rule(rows[0]) else rows
     if not rows:
@@ -72,7 +73,8 @@ def find_layout(
         if not _starts_with_labels(rows, sep):
             raise ragged(next(row for row in rows if len(row.cells) == width), width - 1, sep)
         names = names._replace(cells=["", *names.cells])
-    return Layout(names, _filled_width([names], len(names.cells)), rows, numeric)
+    width = _filled_width([names], len(names.cells))
+    return Layout(names, width, rows, [j for j in numeric if j < width])
 
 
 def _first_rows(data: bytes, sep: str, start: int) -> tuple[list[Row], list[Row]]:
@@ -122,39 +124,43 @@ def _kinds(row: Row, numeric: list[int]) -> tuple[list[str], list[str]]:
     return list(filter(is_words, cells)), list(filter(is_number, cells))
 
 
-def _titles(rows: list[Row], width: int, numeric: list[int], sep: str) -> int:
+def _titles(rows: list[Row], width: int, numeric: list[int], sep: str, named: bool) -> int:
     """How many rows come before the header or, if there is none, before the data."""
     fills = [sum(map(bool, row.cells)) for row in rows]
     usual = sorted(fills)[len(fills) * 3 // 4]
 
     def could_be_names(i: int) -> bool:
-        words, numbers = _kinds(rows[i], numeric)
-        cells = rows[i].cells
+        cells, (words, numbers) = rows[i].cells, _kinds(rows[i], numeric)
+        if len(cells) == 1 < width:  # a title, unless it is over one column of decimal commas
+            one_column = all(is_number(row.text) for row in rows[i + 1 :]) and sep == ","
+            return one_column and rows[min(i + 1, end)].line == rows[i].line + 1
         labelled = not cells[0] or len(cells) == width - 1
         fits = len(cells) >= width - 1 and not any(cells[width:])
-        return fits and fills[i] + labelled >= usual and bool(words or not numeric) and not numbers
+        return fits and fills[i] + labelled >= usual and bool(words) and not numbers
+
+    def could_be_in_table(i: int) -> bool:
+        cells, (words, numbers) = rows[i].cells, _kinds(rows[i], numeric)
+        if len(cells) < width or any(cells[width:]):
+            return bool(numbers) and not any(map(is_words, cells))  # a ragged row of data
+        if fills[i] > 1 and fills[i] * 2 > usual:
+            return True
+        adjoins = rows[i + 1].line == rows[i].line + 1
+        return not words and adjoins and (bool(numbers) or fills[i] + 1 >= usual)
 
     # The data begin at the latest where three full rows in a row have their numbers.
     solid = [
-        len(row.cells) >= width and fill >= usual and bool(_kinds(row, numeric)[1])
+        len(row.cells) >= width and fill >= usual and bool(_kinds(row, numeric)[1] or not numeric)
         for row, fill in zip(rows, fills, strict=True)
     ]
     end = next((i for i in range(len(rows)) if all(solid[i : i + 3])), len(rows) - 1)
-    candidates = [i for i in range(end + 1) if could_be_names(i)]
-    if candidates and numeric:
-        top = candidates[0]
-        for i in candidates[1:]:
-            if _is_title(rows[top : i + 1], width, numeric, sep):
-                top = i
-        return top
-    for i, row in enumerate(rows[:end]):
-        words, numbers = _kinds(row, numeric)
-        if len(row.cells) >= width - 1 and not any(row.cells[width:]):
-            if (fills[i] > 1 and fills[i] * 2 > usual) or usual == 1 or (numbers and not words):
-                return i
-        elif numbers and not any(map(is_words, row.cells)):
-            return i  # a ragged row of data
-    return end
+    candidates = list(filter(could_be_names, range(end + 1))) if named else []
+    if not candidates:
+        return next(filter(could_be_in_table, range(end)), end)
+    top = candidates[0]
+    for i in candidates[1:]:
+        if _is_title(rows[top : i + 1], width, numeric, sep):
+            top = i
+    return top
 
 
 def _is_title(rows: list[Row], width: int, numeric: list[int], sep: str) -> bool:
@@ -255,5 +261,5 @@ def _starts_with_labels(rows: list[Row], sep: str) -> bool:
     if rows[0].text.startswith('"') or all(map(is_words, labels)):
         return True
     if sep == ",":
-        return labels == [str(i + 1) for i in range(len(labels))]
+        return len(rows[0].cells) > 2 and labels == [str(i + 1) for i in range(len(labels))]
     return all(label.isdigit() for label in labels)

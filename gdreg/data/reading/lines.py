@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from gdreg.data.reading.cells import is_number, option, shown
+from gdreg.data.reading.cells import is_number, is_words, option, shown
 from gdreg.errors import InputError
 
 SPACES = " "  # stands for any run of spaces and tabs
@@ -55,7 +55,7 @@ def rows_of(data: bytes, sep: str, start: int = 1) -> Iterator[Row]:
 
 def _reader(lines: Iterable[str], sep: str, strict: bool = False) -> Iterator[list[str]]:
     if sep == SPACES:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
+        lines = (line.replace("\t", " ").strip(" \n") + "\n" for line in lines)
     return csv.reader(lines, delimiter=sep, skipinitialspace=True, strict=strict)
 
 
@@ -85,7 +85,9 @@ def find_separator(data: bytes, start: int) -> str:
         sep: _even(row for row in rows if any(is_number(cell.strip()) for cell in row))
         for sep, rows in splits.items()
     }
-    if max(votes.values(), default=0) * 4 < min(len(lines), 8):  # a table of words, or one column
+    if (
+        max(votes.values(), default=0) * 4 <= min(len(lines) - 1, 7) or not votes
+    ):  # a table of words, or one column
         votes = {sep: _even(rows) for sep, rows in splits.items() if sep != SPACES}
         return next((sep for sep in votes if votes[sep] * 2 > len(lines)), ",")
     fair = [sep for sep in votes if votes[sep] * 2 > max(votes.values())]
@@ -108,9 +110,11 @@ def _even(rows: Iterable[list[str]]) -> int:
 def _commas_are_in_numbers(by_commas: list[list[str]], by_spaces: list[list[str]]) -> bool:
     """True of `1,5 2,5`. But `Week 1,5` under `week,sales` has a comma between its cells."""
     rows = by_spaces[len(by_spaces) // 2 :]
-    if not all(is_number(cell) for row in rows for cell in row if "," in cell):
+    with_commas = [cell for row in rows for cell in row if "," in cell and " " not in cell]
+    if not all(map(is_number, with_commas)):
         return False
-    return all(map(is_number, rows[-1])) or _even(by_spaces) > _even(by_commas)
+    several = len(with_commas) > len(rows) or not any(map(is_words, rows[-1]))
+    return several or _even(by_spaces) > _even(by_commas)
 
 
 def ragged(row: Row, width: int, sep: str) -> InputError:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import warnings
 import zipfile
 from typing import Any
 
@@ -26,7 +27,10 @@ def sheet_as_csv(data: bytes, sheet: str | None, mark: str, notes: list[str]) ->
     """Line n of the result is row n of the sheet."""
     try:
         _refuse_oversize(data)
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        with warnings.catch_warnings():
+            # Newer versions announce a change about merged cells, which are not used here.
+            warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
+            book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = _names(book, sheet)
         sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
     except (CalamineError, zipfile.BadZipFile, OSError) as error:

@@ -77,15 +77,15 @@ def _names(body: Body, frame: pd.DataFrame, notes: list[str]) -> dict[int, str]:
         elif len(filled) * 2 >= len(frame) or j < body.layout.width:
             names[j] = f"column{j + 1}"
             notes.append(f"a column with no name is called column{j + 1}")
-        elif j == body.layout.width and is_number(cell := str(filled.iloc[0])):
+        elif j == body.layout.width and is_number(cell := str(filled.iloc[0]).removesuffix(".0")):
             raise InputError(
                 f"Line {body.line(filled.index[0])} has a cell too many, {shown(cell)}, in a "
                 "column with no name. Name the column, or correct the line."
             )
         else:
             notes.append(f"{counted(len(filled), 'cell')} beside the table skipped")
-    if not names or (header and list(names.values()) == [LABELS]):
-        raise InputError("It has no columns of data.")
+    if frame.empty or not names or (header and list(names.values()) == [LABELS]):
+        raise InputError("It has no data.")
     if header:
         return names
     plain = [f"x{i}" for i in range(1, len(names))]

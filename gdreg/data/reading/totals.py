@@ -23,7 +23,7 @@ def refuse_totals(table: pd.DataFrame, labels: list[pd.Series], line: Callable[[
             if plain or (_SUMMARY.fullmatch(cell) and _sums_up(table, i, named=True)):
                 raise _refusal(line(table.index[i]), f"it says {shown(cell)}")
     if rows > 4 and _sums_up(table, rows - 1, named=False):
-        total = next(v for v in table.iloc[-1] if isinstance(v, float | np.number) and v == v)
+        total = table.select_dtypes("number").iloc[-1].dropna().iloc[-1]
         why = f"its numbers, such as {total:.10g}, are the sums of the rows above"
         raise _refusal(line(table.index[-1]), why)
 

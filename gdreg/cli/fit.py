@@ -1,0 +1,207 @@
+"""gdreg fit: gradient descent beside the exact answer."""
+
+from __future__ import annotations
+
+import argparse
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import gdreg
+from gdreg.cli.data import add_command, formula_and_table, read_data, reading_options
+from gdreg.cli.output import CSV, FIGURE, check_outputs, print_json, write_csv, write_files
+from gdreg.display import Table, as_text, counted
+from gdreg.errors import DescentWarning, InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from gdreg.data.reading import Reading
+
+EXAMPLES = """\
+examples:
+  gdreg fit wine_red "quality ~ alcohol" --plot fit.png
+  gdreg fit houses.csv --alpha 0.01 --steps 1500 --history costs.csv
+  gdreg fit mtcars "mpg ~ wt + hp" --batch-size 1 --test-fraction 0.3
+  gdreg fit houses.xlsx "price ~ area + rooms" --predict new.csv --json
+
+exit status: 0 done, 1 diverged, 2 bad input"""
+
+SWITCH: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+
+# The options of gradient_descent. One that is not given keeps the library's default.
+DESCENT_OPTIONS: dict[str, dict[str, Any]] = {
+    "alpha": {"type": float, "help": "the learning rate (default: chosen from the curvature)"},
+    "scale": {**SWITCH, "help": "standardise the features (default: only without --alpha)"},
+    "steps": {"type": int, "metavar": "N", "help": "updates to take (default: until converged)"},
+    "epochs": {"type": int, "metavar": "N", "help": "passes over the rows, in place of --steps"},
+    "tolerance": {"type": float, "help": "how near counts as converged (default: 1e-10)"},
+    "batch_size": {"type": int, "metavar": "N", "help": "rows in each update (default: all)"},
+    "momentum": {"type": float, "metavar": "BETA", "help": "at least 0, below 1 (default: 0)"},
+    "start": {"nargs": "+", "metavar": "THETA", "help": "the first theta (default: zeros)"},
+    "shuffle": {**SWITCH, "help": "shuffle the rows in each epoch (default: yes)"},
+    "seed": {"type": int, "help": "for the shuffling and for --test-fraction (default: 0)"},
+    "shortcuts": {**SWITCH, "help": "take the same steps by faster algebra (default: yes)"},
+    "progress": {**SWITCH, "help": "show a bar (default: after a second, in a terminal)"},
+    "intercept": {**SWITCH, "help": "fit an intercept (default: yes)"},
+}
+
+
+def add_parser(subparsers: Any) -> None:
+    summary = "run gradient descent and compare it with the exact answer"
+    parser = add_command(subparsers, "fit", summary, EXAMPLES)
+    descent = parser.add_argument_group("gradient descent")
+    for name, settings in DESCENT_OPTIONS.items():
+        descent.add_argument(_flag(name), **settings)
+    add = parser.add_argument_group("results").add_argument
+    add("--plot", metavar="FILE", help="draw the fit, the costs and the path: .png, .svg or .pdf")
+    add("--history", metavar="FILE.csv", help="write the cost and theta at each step")
+    add("--predict", metavar="FILE", help="print a prediction for each row of this table")
+    add(
+        "--test-fraction", type=float, metavar="SHARE",
+        help="hold out this share of the rows, and report R-squared and RMSE on them",
+    )  # fmt: skip
+    add("--json", action="store_true", help="print the results as JSON")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    check_outputs([args.data, args.predict], [(args.plot, FIGURE), (args.history, CSV)])
+    options = _descent_options(args)
+    if args.test_fraction is not None and not 0 < args.test_fraction < 1:
+        raise InputError(f"--test-fraction must be between 0 and 1, not {args.test_fraction:g}.")
+    formula, table = formula_and_table(args)
+    new = None if args.predict is None else _new_rows(args)
+    test = None
+    if args.test_fraction is not None:
+        table, test = gdreg.train_test_split(table, args.test_fraction, options.get("seed", 0))
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DescentWarning)  # The report says the same.
+        descent = gdreg.gradient_descent(formula, table, **options)
+    comparison = gdreg.compare(descent)
+    result, blocks = _as_dict(comparison), [repr(comparison)]
+    if comparison.options:
+        blocks[0] += f"\nDescent options for that: {_as_flags(comparison.options, options)}"
+    usable = descent.status != "diverged"  # A diverged theta predicts nothing.
+    if test is not None:
+        result["test"] = scores = _held_out(descent, test) if usable else None
+        blocks += [_scores_text(scores)] if scores else []
+    if new is not None:
+        result["predictions"] = None
+    if new is not None and usable:
+        with _about(args.predict):
+            rows = new.for_model(list(table.columns), descent.problem.recipe.variables)
+            result["predictions"] = descent.predict(rows)
+        blocks.append(_predictions_text(descent, rows, result["predictions"]))
+    write_files(
+        [
+            (args.plot, lambda path: gdreg.plot.overview(descent).savefig(path)),
+            (args.history, lambda path: write_csv(descent.table(), path, labels=False)),
+        ]
+    )
+    if args.json:
+        print_json(result)
+    else:
+        print("\n\n".join(blocks))
+    return 0 if usable else 1
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _descent_options(args: argparse.Namespace) -> dict[str, Any]:
+    options = {name: value for name in DESCENT_OPTIONS if (value := vars(args)[name]) is not None}
+    if args.start is not None:
+        text = " ".join(args.start)
+        try:
+            options["start"] = [float(word) for word in text.replace(",", " ").split()]
+        except ValueError:
+            raise InputError(
+                f"--start takes a number for each coefficient, not {text!r}."
+            ) from None
+    return options
+
+
+def _as_flags(remedy: dict[str, Any], given: dict[str, Any]) -> str:
+    """The options of this run with the library's remedy applied, as the command spells them."""
+    if "steps" in remedy:
+        given = given | {"epochs": None}
+    words = []
+    for name, value in (given | remedy).items():
+        if isinstance(value, bool):
+            words.append(_flag(name if value else f"no_{name}"))
+        elif value is not None:
+            words += [_flag(name), *map(str, value if isinstance(value, list) else [value])]
+    return " ".join(words) or "none"
+
+
+def _new_rows(args: argparse.Namespace) -> Reading:
+    # A sheet's name and a header's line number belong to the one file.
+    header = args.header if isinstance(args.header, bool) else None
+    return read_data(args.predict, reading_options(args) | {"sheet": None, "header": header})
+
+
+@contextmanager
+def _about(rows: str) -> Iterator[None]:
+    """Say which rows a refusal is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{rows}: {error}") from None
+
+
+def _held_out(descent: gdreg.Descent, test: pd.DataFrame) -> dict[str, float]:
+    with _about("The held-out rows"):
+        held = descent.problem.rebuild(test)
+    if not len(held.y):
+        raise InputError("Every held-out row has a missing value. Try a larger --test-fraction.")
+    predicted = held.evaluate(descent.theta, held.features)
+    return {
+        "rows": len(held.y),
+        "dropped": held.dropped,
+        "r_squared": gdreg.r_squared(held.y, predicted),
+        "rmse": gdreg.rmse(held.y, predicted),
+    }
+
+
+def _scores_text(scores: dict[str, Any]) -> str:
+    dropped = f" ({scores['dropped']:,} more had missing values)" if scores["dropped"] else ""
+    return (
+        f"On {counted(scores['rows'], 'held-out row')}{dropped}: "
+        f"R-squared {_number(scores['r_squared'], 4)}, RMSE {_number(scores['rmse'], 5)}."
+    )
+
+
+def _predictions_text(descent: gdreg.Descent, new: pd.DataFrame, predictions: Any) -> str:
+    rows = [(str(label), _number(h, 8)) for label, h in zip(new.index, predictions, strict=True)]
+    return as_text(Table(("row", f"predicted {descent.problem.response}"), rows))
+
+
+def _number(value: float, digits: int) -> str:
+    return f"{value:.{digits}g}".replace("nan", "NA")
+
+
+def _as_dict(comparison: gdreg.Comparison) -> dict[str, Any]:
+    descent, problem = comparison.run, comparison.run.problem
+    return {
+        "formula": problem.formula,
+        "rows": len(problem.y),
+        "dropped": problem.dropped,
+        "terms": problem.names,
+        "theta": descent.theta,
+        "exact": comparison.exact,
+        "cost": descent.costs[-1],
+        "least_cost": comparison.least_cost,
+        "excess_cost": comparison.excess_cost,
+        "alpha": None if callable(descent.alpha) else descent.alpha,
+        "scaled": descent.scaled,
+        "steps": descent.steps[-1],
+        "status": descent.status,
+        "message": descent.message,
+        "agrees": comparison.agrees,
+        "verdict": comparison.verdict,
+        "reason": comparison.reason,
+        "remedy": comparison.remedy,
+    }
