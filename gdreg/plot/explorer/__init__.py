@@ -1,0 +1,9 @@
+"""One offline web page on which to try learning rates, methods, momentum and scaling.
+
+runs.py takes every step, views.py lays out the panels, and scene.py gathers what the page shows.
+The page (page.html, style.css, panels.js and controls.js) only draws it.
+"""
+
+from gdreg.plot.explorer.page import Explorer, explore
+
+__all__ = ["Explorer", "explore"]

@@ -1,0 +1,120 @@
+"""All that the page shows, as plain lists and text. Numbers that it prints are formatted here."""
+
+from itertools import product
+
+import numpy as np
+
+from gdreg.comparison import Comparison
+from gdreg.display import counted
+from gdreg.inputs import Array
+from gdreg.plot import geometry
+from gdreg.plot.explorer.runs import MOMENTUM, STEPS, Runner, Sweep, batch_sizes
+from gdreg.plot.explorer.views import BowlView, DataView, HistoryView, Json
+from gdreg.problem import Problem
+from gdreg.quadratic import Bowl, make_bowl
+
+LISTED = 12  # coefficients in the table
+NUMBERS = 800  # kept of each run: this bounds the size of the page
+
+
+@np.errstate(all="ignore")  # many of the runs overflow on purpose
+def make_scene(problem: Problem) -> Json:
+    scaled = make_bowl(problem, True)
+    bowls = {"scaled": scaled, "raw": make_bowl(problem, False, scaled.factor)}
+    notes = []
+    if not 1e-290 < bowls["raw"].alpha_limit() < 1e290:
+        del bowls["raw"]
+        notes.append("No float64 learning rate suits raw features of this size.")
+    scalings = {name: _scaling(problem, bowl) for name, bowl in bowls.items()}
+    if len(problem.names) > LISTED:
+        notes.append(f"The table lists {LISTED} of the {len(problem.names):,} coefficients.")
+    return {"scalings": scalings, "notes": " ".join(notes)}
+
+
+def _scaling(problem: Problem, bowl: Bowl) -> Json:
+    """The panels and the runs for raw features, or for scaled ones."""
+    runner, sizes = Runner(problem, bowl), batch_sizes(len(problem.y))
+    sweeps = {
+        f"{method} {switch}": runner.sweep(sizes[method], momentum)
+        for method, (switch, momentum) in product(sizes, [("off", 0.0), ("on", MOMENTUM)])
+    }
+    framed = [one.run for key in ("batch off", "batch on") for one in sweeps[key].results]
+    exact, least = geometry.optimum_of(framed[0])
+    plane = geometry.plane_through(framed[0], bowl.scaled)
+    others = [j for j in range(len(exact)) if j not in plane.columns]
+    shown = sorted([*plane.columns, *others][:LISTED])
+    steps = kept_steps(NUMBERS // (len(shown) + 3))
+    data = DataView(problem, exact, shown, plane.columns[0])
+    contours = BowlView(plane, framed)
+    history = HistoryView(float(framed[0].costs[0]), least, STEPS)
+
+    def drawn(result: Comparison) -> Json:
+        run = result.run
+        kept = np.append(steps[steps < run.steps[-1]], run.steps[-1])
+        thetas, costs = run.thetas[kept], run.costs[kept]
+        return {
+            "alpha": f"{run.alpha:g}", "last": int(kept[-1]), "end": history.across(kept[-1]),
+            "options": f"{run.settings.describe()}, steps={STEPS}",
+            "verdict": result.verdict, "reason": result.reason, "remedy": result.remedy,
+            "thetas": [_digits(thetas[:, j]) for j in shown], "costs": _digits(costs),
+            "heights": data.heights(thetas), "path": contours.path(thetas),
+            "history": history.heights(costs),
+        }  # fmt: skip
+
+    return {
+        "names": [problem.names[j] for j in shown],
+        "exact": _digits(exact[shown]), "least": _digits(np.array([least]))[0],
+        "steps": steps.tolist(), "across": history.across(steps),
+        "data": data.drawn, "bowl": contours.drawn, "history": history.drawn,
+        "sweeps": {
+            key: {"runs": list(map(drawn, sweep.results)), **_marks(sweep)}
+            for key, sweep in sweeps.items()
+        },
+    }  # fmt: skip
+
+
+def kept_steps(count: int) -> geometry.Indices:
+    """The steps on the slider: each early one, then ever fewer. The gaps are odd, or a path that
+    swings from side to side would seem to keep to one side.
+
+    >>> kept_steps(12).tolist()
+    [0, 1, 2, 3, 4, 5, 6, 7, 8, 31, 126, 500]
+    """
+    steps = np.arange(count)
+    every = 3 * count // 4
+    later = np.geomspace(every - 1, STEPS, count - every + 1)[1:].astype(np.intp)
+    steps[every:] = later + (later - steps[every:]) % 2
+    steps[-1] = STEPS
+    return steps
+
+
+def _marks(sweep: Sweep) -> Json:
+    """Where the best rate and the limit are on the slider, and what they mean for this method."""
+    runs = [result.run for result in sweep.results]
+    settings, limit = runs[0].settings, f"{sweep.limit:.4g}"
+    rates = np.log([run.rates[0] for run in runs])
+    at = float(np.interp(np.log(sweep.limit), rates, np.arange(len(runs))))
+    if settings.batch_size is None:
+        two = "2(1 + β)" if settings.momentum else "2"
+        label, at = f"limit {limit}", np.floor(at) + 0.5
+        words = (
+            f"The best rate, {two}/(L + μ), is the fastest in the long run, and descent diverges "
+            f"past {two}/L. L and μ are the bowl's steepest and flattest curvature."
+        )
+    else:
+        label = f"safe limit {limit}"
+        words = (
+            f"Each step uses {counted(settings.batch_size, 'row')}. The best rate is the one whose "
+            "cost ended lowest. Past the safe limit, steps on some rows can overshoot and grow."
+        )
+    stable = max(i for i, run in enumerate(runs) if not i or run.status != "diverged")
+    return {
+        "best": {"at": sweep.best, "label": f"best {runs[sweep.best].alpha:g}"},
+        "limit": {"at": at, "label": label, "rate": sweep.limit},
+        "diverging": stable + 0.5,
+        "marks": f"{words} The striped rates diverged.",
+    }
+
+
+def _digits(values: Array) -> list[str]:
+    return [f"{value + 0:.5g}" for value in values.tolist()]

@@ -1,0 +1,194 @@
+"""The layout of the three panels. Every position is a fraction of its panel, from 0 to 1."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdreg.descent import Descent
+from gdreg.display import listed
+from gdreg.errors import InputError
+from gdreg.inputs import Array
+from gdreg.plot import geometry
+from gdreg.plot.geometry import Frame, Plane
+from gdreg.problem import Problem
+
+Json = dict[str, Any]
+DRAWN_ROWS = 1600
+GRID = 80  # points on a curve
+
+
+def positions(fractions: Any) -> Any:
+    """As lists, rounded to less than a pixel."""
+    return np.clip(np.nan_to_num(fractions), -100, 100).round(3).tolist()
+
+
+class Axis(NamedTuple):
+    label: str
+    low: float
+    high: float
+
+    @staticmethod
+    def around(label: str, values: Array) -> "Axis":
+        low, high = float(values.min()), float(values.max())
+        margin = max(0.06 * (high - low), 1e-13 * abs(high)) if high > low else abs(high) / 2 or 1
+        return Axis(label, low - margin, high + margin)
+
+    def at(self, values: Any) -> Array:
+        return np.asarray((values - self.low) / (self.high - self.low))
+
+    def drawn(self) -> Json:
+        """The label and some round ticks. What long ticks have in common goes into the label."""
+        span = self.high - self.low
+        unit = 10.0 ** math.floor(math.log10(span / 6))
+        gap = next(size * unit for size in (1, 2, 5, 10) if span / (size * unit) <= 6.5)
+        ticks = gap * np.arange(math.ceil(self.low / gap), math.floor(self.high / gap) + 1)
+        shown, label = ticks, self.label
+        if abs(ticks[0]) > 2000 * gap:
+            shown = gap * np.arange(len(ticks))
+            label += f" {'−' if ticks[0] > 0 else '+'} {abs(ticks[0]):.14g}"
+        if not 1e-3 <= gap < 1e4:
+            power = math.floor(math.log10(1.01 * gap))
+            shown, label = shown / 10.0**power, f"{label} (in units of 1e{power})"
+        return _ticked(label, self.at(ticks), [f"{tick:g}" for tick in shown])
+
+
+def _ticked(label: str, fractions: Array, texts: Sequence[str]) -> Json:
+    return {"label": label, "ticks": list(zip(positions(fractions), texts, strict=True))}
+
+
+class DataView:
+    """The model on the data. A prediction is the one at the mean row, plus `basis` times θ."""
+
+    def __init__(self, problem: Problem, exact: Array, shown: list[int], along: int) -> None:
+        """The page knows only the `shown` coefficients, and `along` is the one to see if few."""
+        self.problem, self.mean = problem, problem.features.mean(axis=0)
+        first, y, response = problem.intercept, problem.y, problem.response
+        fitted, note = problem.evaluate(exact, problem.features), "Dashed: the exact fit."
+        title, curve = "The line on the data", _curve(problem)
+        if curve is None and len(shown) < len(exact):
+            name, x = problem.names[along], problem.features[:, along - first]
+            features = np.tile(self.mean, (GRID, 1))
+            features[:, along - first] = grid = np.linspace(x.min(), x.max(), GRID)
+            curve = name, x, grid, features
+            y = y - fitted + self._centre(exact) + exact[along] * (x - x.mean())
+            response += ", adjusted"
+            note += " The other features are held at their means, and the rows adjusted to match."
+        # The start, h = 0, is in the frame unless that would squash the data.
+        framed = np.append(y, 0) if np.abs(y).max() <= 2 * np.ptp(y) else y
+        self.y = Axis.around(response, framed)
+        if curve is None:
+            title, note = "Observed against predicted", "Dashed: a perfect prediction."
+            across = self.y._replace(label=f"predicted {response}")
+            x, rows = fitted, geometry.scattered(fitted, y, DRAWN_ROWS)
+            features, grid, dashed = problem.features[rows], None, np.array([[0, 1], [0, 1]])
+        else:
+            name, x, grid, features = curve
+            across, rows = Axis.around(name, x), geometry.scattered(x, y, DRAWN_ROWS)
+            dashed = np.array([across.at(grid), self.y.at(problem.evaluate(exact, features))])
+        if len(rows) < len(y):
+            note += f" A sample of {len(rows):,} rows is drawn; θ and J use all {len(y):,}."
+        basis = np.column_stack([np.zeros((len(features), int(first))), features - self.mean])
+        basis = basis[:, shown] / (self.y.high - self.y.low)
+        self.drawn = {
+            "title": title, "note": note, "x": across.drawn(), "y": self.y.drawn(),
+            "rows": positions([across.at(x[rows]), self.y.at(y[rows])]),
+            "grid": None if grid is None else positions(across.at(grid)),
+            "exact": positions(dashed),
+            "basis": [[float(f"{x:.5g}") for x in row] for row in np.nan_to_num(basis).tolist()],
+        }  # fmt: skip
+
+    def _centre(self, thetas: Array) -> Array:
+        first = self.problem.intercept
+        return np.asarray(thetas[..., first:] @ self.mean + first * thetas[..., 0])
+
+    def heights(self, thetas: Array) -> list[float]:
+        """The prediction at the mean row. Taking it from the rounded θ could cancel every digit."""
+        heights = np.nan_to_num(self.y.at(self._centre(thetas))).round(3)
+        return [float(f"{height:.4g}") for height in heights.tolist()]
+
+
+def _curve(problem: Problem) -> tuple[str, Array, Array, Array] | None:
+    """If there is one feature: its name, its values, a grid over them, and the grid's features."""
+    if problem.features.shape[1] != 1:
+        return None
+    x = problem.features[:, 0]
+    grid = np.linspace(x.min(), x.max(), GRID)
+    return problem.names[-1], x, grid, grid[:, None]
+
+
+class BowlView:
+    """The contours of J in the coordinates of the steps, or its parabola for one coefficient."""
+
+    def __init__(self, plane: Plane, runs: Sequence[Descent]) -> None:
+        """The frame holds all of `runs` that is no higher than the start."""
+        self.plane, start = plane, float(runs[0].costs[0])
+        thetas = np.vstack([run.thetas[run.costs <= run.costs[0]] for run in runs])
+        frame = geometry.frame_around(plane, plane.project(thetas))
+        labels = [f"θ for {name}" for name in plane.names]
+        self.axes = [Axis(*each) for each in zip(labels, frame.low, frame.high, strict=True)]
+        notes = ["★ is the exact answer." if plane.bowl.unique else "★ is one of many answers."]
+        if len(self.axes) == 1:
+            grid = np.linspace(frame.low, frame.high, GRID)
+            self.axes.append(Axis.around("cost J", np.array([plane.least, 1.3 * start])))
+            curves = [self._points(grid)]
+        else:
+            levels = geometry.contour_levels(plane, frame)
+            curves = [self._points(geometry.ring(plane, frame, level)) for level in levels]
+            notes += _caveats(plane, frame)
+        title = f"The path on the {'contours' if len(labels) == 2 else 'bowl'}"
+        self.drawn = {
+            "title": f"{title}, {'scaled' if plane.bowl.scaled else 'raw'}",
+            "note": " ".join(notes), "x": self.axes[0].drawn(), "y": self.axes[1].drawn(),
+            "contours": curves, "optimum": self._points(plane.optimum[None]),
+        }  # fmt: skip
+
+    def path(self, thetas: Array) -> list[list[float]]:
+        return self._points(self.plane.project(thetas))
+
+    def _points(self, points: Array) -> list[list[float]]:
+        if points.shape[1] == 1:
+            points = np.column_stack([points, self.plane.least + self.plane.excess(points)])
+        about = np.array([axis.at(x) for axis, x in zip(self.axes, points.T, strict=True)]) - 0.5
+        # A far point is drawn nearer, in the same direction.
+        return positions(0.5 + about / np.maximum(np.abs(about).max(axis=0) / 50, 1))
+
+
+def _caveats(plane: Plane, frame: Frame) -> list[str]:
+    notes = []
+    if not plane.whole:
+        notes.append("The path is projected onto a plane through it.")
+    if not frame.equal:
+        notes.append("The axes' scales differ, so right angles do not look right.")
+    return notes
+
+
+class HistoryView:
+    """J by step, both on log scales, in one frame for every run so that they can be compared."""
+
+    def __init__(self, start: float, least: float, last: int) -> None:
+        start = start or 1.0
+        low, high = math.log10(max(least, 1e-10 * start)), math.log10(start)
+        span = max(high - low, 0.5)
+        self.y, self.last = Axis("cost J", low - 0.08 * span, high + 0.3 * span), last
+        powers = range(math.floor(self.y.low), math.ceil(self.y.high) + 1)
+        digits = (1, 2, 5) if span < 1.5 else (1,)
+        costs = np.array([d * 10.0**p for p in powers[:: len(powers) // 8 + 1] for d in digits])
+        costs = costs[np.abs(self.y.at(np.log10(costs)) - 0.5) <= 0.5]
+        texts = [f"{c:g}" if 1e-3 <= c <= 1e4 else f"{c:.0e}".replace("+", "") for c in costs]
+        steps = np.array([0, 1, 3, 10, 30, 100, last])
+        self.drawn = {
+            "title": "The cost history",
+            "note": "Dashed: the least cost. Both scales are logarithmic.",
+            "x": _ticked("step", np.array(self.across(steps)), list(map(str, steps))),
+            "y": _ticked("cost J", self.y.at(np.log10(costs)), texts),
+            "least": self.heights(np.array(least)),
+        }
+
+    def across(self, steps: Any) -> Any:
+        return positions(Axis.around("step", np.log1p([0, self.last])).at(np.log1p(steps)))
+
+    def heights(self, costs: Array) -> Any:
+        """A cost too near zero for the frame lies on its floor."""
+        return positions(np.maximum(self.y.at(np.log10(costs)), 0.03))
