@@ -1,7 +1,7 @@
 """Held-out evaluation: fit on some rows, and judge the predictions on the others."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ def train_test_split(table: Any, test: float = 0.3, seed: int = 0) -> tuple[Any,
     >>> len(train), len(test)
     (7, 3)
     """
-    if np.ndim(test):
+    if isinstance(test, Sized) and not isinstance(test, str):
         raise InputError(
             "train_test_split takes one table. Split X and y by two calls with the same seed."
         )
@@ -66,7 +66,12 @@ def length(vector: Array) -> float:
 
 
 def _paired(y: Any, predicted: Any) -> tuple[Array, Array]:
-    actual, guessed = as_vector(y, "y"), as_vector(predicted, "predicted")
+    try:
+        actual, guessed = as_vector(y, "y"), as_vector(predicted, "predicted")
+    except InputError as error:  # the usual advice, to use a formula, is no help here
+        fault, usual, _ = str(error).partition(" Drop or fill")
+        advice = " Drop such rows from the table before predicting, as table.dropna() does."
+        raise InputError(fault + advice * bool(usual)) from None
     refuse_unpaired(actual, guessed, "y", "predicted")
     return actual.values[:, 0], guessed.values[:, 0]
 

@@ -48,15 +48,16 @@ class Factor(NamedTuple):
     def dependencies(self, names: tuple[str, ...]) -> str:
         """Each dependent column in words, with the columns that it repeats."""
         sentences = []
-        for j in np.setdiff1d(np.arange(len(names)), self.kept):
+        dependent = np.setdiff1d(np.arange(len(names)), self.kept)
+        for j in dependent[:8]:
             parts = np.abs(self.back_solve(self.R[:, j]))
             sources = [names[k] for k in np.flatnonzero(parts > 1e-6 * parts.max())]
             if not sources or (self.scaling.intercept and sources == [names[0]]):
                 sentences.append(f"{names[j]} is constant")
             else:
                 sentences.append(f"{names[j]} can be computed from {listed(sources)}")
-        more = f"; and so can {len(sentences) - 8:,} more" if len(sentences) > 8 else ""
-        return "; ".join(sentences[:8]) + more
+        more = f"; and {len(dependent) - 8:,} more are dependent" if len(dependent) > 8 else ""
+        return "; ".join(sentences) + more
 
 
 def factorise(problem: Problem) -> Factor:
@@ -74,7 +75,7 @@ def factorise(problem: Problem) -> Factor:
     else:
         triangle = np.empty((0, first + n + 1))
         for block in _blocks(problem, centre, np.append(scaling.spread, y_spread or 1.0)):
-            triangle = np.linalg.qr(np.vstack([triangle, block.T]), mode="r")
+            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block.T]), mode="r"))
         R, kept, inverse = _drop_dependent(triangle / np.sqrt(total_weight(problem)), sizes)
         R, effects, easy = R[:, :-1], R[:, -1], False
     effects = effects * y_spread + y_mean * R[:, 0]
@@ -152,7 +153,7 @@ def power_of_two(sizes: ArrayLike) -> Array:
 def _cholesky(gram: Array, sizes: Array) -> tuple[Array, Array] | None:
     """R and its inverse, if the problem is easy enough for them to be accurate."""
     try:
-        R = np.linalg.cholesky(gram).T
+        R: Array = np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64)
         inverse = np.linalg.inv(R)
     except np.linalg.LinAlgError:
         return None
@@ -169,12 +170,13 @@ def _drop_dependent(triangle: Array, sizes: Array) -> tuple[Array, NDArray[np.in
     kept: list[int] = []
     for j, column in enumerate(triangle.T):
         rank = len(kept)
+        if j == len(sizes) or rank == height:  # only y is left, or no direction is
+            R[:rank, j:] = basis[:rank] @ triangle[:, j:]
+            break
         for _ in range(2):  # once is not enough to leave the rest orthogonal
             along = basis[:rank] @ column
             column = column - along @ basis[:rank]
             R[:rank, j] += along
-        if j == len(sizes) or rank == height:  # y, or no direction is left
-            continue
         pivot = np.linalg.norm(column)
         parts = inverse[:rank, :rank] @ R[:rank, j]
         # A small difference of large columns (end − start) carries their rounding errors.

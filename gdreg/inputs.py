@@ -69,7 +69,7 @@ def as_columns(data: Any, what: str) -> Columns:
         cells = cells.reshape(-1, 1)
     if not len(cells):
         raise InputError(f"{what} is empty: it has 0 rows.")
-    refuse_oversize(*cells.shape, what)
+    refuse_oversize(len(cells), cells.shape[1], what)
 
     def place(i: int, j: int) -> str:
         row = f"row {i} (counting from 0)" if labels is None else f"row {labels[i]}"
@@ -104,14 +104,14 @@ def _pandas_cells(data: Any) -> NDArray[Any]:
     frame = data if data.ndim == 2 else data.to_frame()
     frame.attrs = data.attrs
     refuse_trouble(frame, list(frame.columns))
-    return np.where(data.isna(), None, data.astype(object))
+    return np.where(data.isna(), np.nan, data.astype(object))
 
 
 def _array_cells(data: Any, what: str) -> NDArray[Any]:
     if hasattr(data, "toarray"):
         raise InputError(f"{what} is a sparse matrix. Pass {what}.toarray().")
     if isinstance(data, np.ma.MaskedArray):
-        data = np.where(np.ma.getmaskarray(data), None, data.data)
+        data = np.where(np.ma.getmaskarray(data), np.nan, data.data)
     try:
         cells = np.asarray(data)
     except ValueError as error:

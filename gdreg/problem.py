@@ -177,9 +177,8 @@ class ColumnRecipe:
         """The model's columns of `new`, in the model's order, if both sides have names."""
         if isinstance(new, Mapping):
             new = as_frame(new, "new")
-        elif is_pandas(new, "Series") and any(isinstance(name, str) for name in new.index):
-            if len(self.variables) > 1 or self.variables[0] in new.index:
-                new = new.to_frame().T.infer_objects()  # one row of a table
+        elif is_pandas(new, "Series") and self._is_row(new.index):
+            new = new.to_frame().T.infer_objects()
         names = column_names(new)
         if names is None or not (self.named or set(self.variables) <= set(names)):
             return new
@@ -188,3 +187,9 @@ class ColumnRecipe:
         if is_pandas(new, "DataFrame"):
             return new.iloc[:, [names.index(name) for name in self.variables]]
         return new if is_pandas(new, "Series") else new[list(self.variables)]
+
+    def _is_row(self, index: Any) -> bool:
+        """Whether a series with this index is one row of a table, and not one feature's column."""
+        if len(self.variables) > 1:
+            return self.named and any(isinstance(label, str) for label in index)
+        return any(name in index for name in self.variables)

@@ -1,20 +1,26 @@
-"""Why a run is not at the exact answer, and a change that gets it there.
-
-Every step count in a remedy is a forecast for the very options that the remedy names.
-"""
+"""Why a run is not at the exact answer."""
 
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from gdreg.comparison.remedies import (
+    better_run,
+    enough_steps,
+    good_rate,
+    planned_run,
+    recipe,
+    run_with,
+    scaled_bowl,
+    scaled_run,
+    spelled,
+)
 from gdreg.comparison.valley import valley_causes
 from gdreg.descent import Descent
-from gdreg.descent.plan import round_down
+from gdreg.descent.plan import stochastic_limit
 from gdreg.display import counted
-from gdreg.quadratic import Bowl, Forecast, make_bowl, make_forecast
-
-HOPELESS = 1e9  # at this condition number, rounding in ∇J is as large as the gap that agrees
+from gdreg.quadratic import make_forecast
 
 
 class Finding(NamedTuple):
@@ -31,7 +37,7 @@ def diagnose(run: Descent, gap: float, excess: float, least: float) -> Finding:
         stochastic = run.settings.batch_size is not None
         finding = _stochastic(run, excess, least) if stochastic else _batch(run)
         what = "standardised coefficients" if run.bowl.unique else "predictions"
-        share = f" ({_percent(excess / least)})" if excess < 100 * least else ""
+        share = f" ({_percent(excess / least)})" if 1e-5 * least < excess < 100 * least else ""
         finding = finding._replace(
             reason=f"Descent has not arrived: the {what} are off by {_percent(gap)}, and the cost "
             f"is {excess:.3g}{share} above the least. {finding.reason}"
@@ -44,15 +50,15 @@ def diagnose(run: Descent, gap: float, excess: float, least: float) -> Finding:
 
 def _diverged(run: Descent) -> Finding:
     if run.settings.batch_size is not None:
-        return Finding("diverged", run.message, *_planned_run())
-    return Finding("diverged", run.message, *_better_run(run))
+        return Finding("diverged", run.message, *planned_run())
+    return Finding("diverged", run.message, *better_run(run))
 
 
 def _batch(run: Descent) -> Finding:
     settings, bowl, taken = run.settings, run.bowl, int(run.steps[-1])
     if run.status == "converged":
         reason = f"It met tolerance={settings.tolerance:g}, which is too loose for agreement."
-        return Finding("loose tolerance", reason, *_try({"tolerance": 1e-10, "steps": None}))
+        return Finding("loose tolerance", reason, *run_with({"tolerance": 1e-10, "steps": None}))
     if settings.alpha is None:
         return _own_path(run)
     forecast, beta = make_forecast(bowl, run.thetas[0]), settings.momentum
@@ -61,7 +67,7 @@ def _batch(run: Descent) -> Finding:
     more = (
         f" At this rate it needs {_about(needed - taken, 'more step')}." * settings.constant_batch
     )
-    at_best = forecast.steps_needed(_good_rate(bowl), 0.0)
+    at_best = forecast.steps_needed(good_rate(bowl), 0.0)
     limit, small = bowl.limit_in_words(beta), alpha < bowl.alpha_limit() * (1 - beta) / 20
 
     narrow = bowl.condition_number > (1000 if small or at_best < 10 * taken else 100)
@@ -71,23 +77,23 @@ def _batch(run: Descent) -> Finding:
         reason = f"The schedule had reached alpha = {alpha:.3g}, and the limit is {limit}."
         if small and taken and alpha < run.rates[0] / 2:
             reason += " It decayed too soon: batch descent has no noise that needs a decay."
-            return Finding("alpha too small", reason, *_better_run(run))
-        return Finding("too few steps", f"There were too few steps. {reason}", *_better_run(run))
+            return Finding("alpha too small", reason, *better_run(run))
+        return Finding("too few steps", f"There were too few steps. {reason}", *better_run(run))
     if small:
         reason = f"alpha = {alpha:g} is too small: the limit is {limit}.{more}"
-        return Finding("alpha too small", reason, *_better_run(run))
+        return Finding("alpha too small", reason, *better_run(run))
     if alpha > 0.9 * bowl.alpha_limit(beta) and needed > 2 * at_best:
         reason = (
             f"alpha = {alpha:g} is so near the limit {limit} that theta swings from side to side "
             f"of the bowl and barely settles.{more}"
         )
-        return Finding("oscillating", reason, *_better_run(run))
+        return Finding("oscillating", reason, *better_run(run))
     shrink = alpha * bowl.flat**2
     slow = f", but a step closes only {_percent(shrink)} of the distance along the bowl's floor"
     reason = f"There were too few steps: the rate is stable{slow * (shrink < 0.1 and not beta)}."
-    remedy, options = _try({"steps": _enough(forecast, alpha, beta, taken)})
-    if not run.scaled and needed > 10 * (fast := _recipe(run, _scaled(run)))["steps"]:
-        remedy += f" Faster, with standardised features: {_spelled(fast)}."
+    remedy, options = run_with({"steps": enough_steps(forecast, alpha, beta, taken)})
+    if not run.scaled and needed > 10 * (fast := recipe(run, scaled_bowl(run)))["steps"]:
+        remedy += f" Faster, with standardised features: {spelled(fast)}."
     return Finding("too few steps", reason + more, remedy, options)
 
 
@@ -101,23 +107,23 @@ def _own_path(run: Descent) -> Finding:
         f"The cost {trend}. The path is not that of batch descent at one rate, so its cause "
         f"cannot be told from it. The limit for batch descent is {run.bowl.limit_in_words()}."
     )
-    return Finding("not arrived", reason, *_better_run(run))
+    return Finding("not arrived", reason, *better_run(run))
 
 
 def _valley(run: Descent, more: str, at_best: float) -> Finding:
-    bowl, scaled = run.bowl, _scaled(run)
+    bowl, scaled = run.bowl, scaled_bowl(run)
     reason = (
         f"The cost is a narrow valley, {bowl.condition_number:.3g} times as curved across as "
-        f"along, so it can look flat far from the bottom. {valley_causes(run.problem, bowl, scaled)}"
-        f"{more}"
+        "along, so it can look flat far from the bottom. "
+        f"{valley_causes(run.problem, bowl, scaled)}{more}"
     )
     if not run.scaled:
-        with_scaling = make_forecast(scaled, run.thetas[0]).steps_needed(_good_rate(scaled))
+        with_scaling = make_forecast(scaled, run.thetas[0]).steps_needed(good_rate(scaled))
         reason += (
             f" At a good rate, batch descent needs {_about(at_best, 'step')} without scaling, and "
             f"{_about(with_scaling, 'step')} with it."
         )
-    return Finding("narrow valley", reason, *_better_run(run, scaled))
+    return Finding("narrow valley", reason, *scaled_run(run, scaled))
 
 
 def _stochastic(run: Descent, excess: float, least: float) -> Finding:
@@ -132,92 +138,27 @@ def _stochastic(run: Descent, excess: float, least: float) -> Finding:
             f"only {counted(settings.batch_size or 1, 'row')}, so theta jitters about the optimum "
             f"by an amount that grows with the rate, last {run.rates[-1]:.3g}."
         )
+        safe = stochastic_limit(settings, run.problem, bowl)
+        if run.rates[-1] > safe:
+            reason += f" Above {safe:.3g}, such steps can overshoot, and may diverge."
         if settings.chose_alpha:
-            remedy, options = _try({"batch_size": None, "steps": None})
+            remedy, options = run_with({"batch_size": None, "steps": None})
             lead = "for less noise, run more epochs, so that the rate decays more slowly, or "
             return Finding(
                 "noise floor", reason, f"{lead}enlarge the batch. For none, {remedy}", options
             )
-        remedy, options = _planned_run()
+        remedy, options = planned_run()
         return Finding(
             "noise floor", reason, f"decay the rate or enlarge the batch; {remedy}", options
         )
     if bowl.condition_number > 1000:
-        return _valley(run, "", forecast.steps_needed(_good_rate(bowl)))
+        return _valley(run, "", forecast.steps_needed(good_rate(bowl)))
     reason = "There were too few steps for this rate: the gap is distance still to go, not noise."
     if taken and not callable(settings.alpha):
         goal = max(1e-3 * least, 1e-12 * run.costs[0])
         more = math.log(max(excess / goal, 2)) / 2 / bowl.flat**2 * taken / distance
         reason += f" It needs up to {_about(more, 'more step')} to reach its noise floor."
-    return Finding("too few steps", reason, *_planned_run())
-
-
-def _planned_run() -> tuple[str, dict[str, Any]]:
-    remedy = (
-        "leave out alpha, scale, steps and epochs, and gdreg will scale the features and plan a "
-        "safe rate that decays."
-    )
-    return remedy, {"alpha": None, "scale": None, "steps": None}
-
-
-def _better_run(run: Descent, bowl: Bowl | None = None) -> tuple[str, dict[str, Any]]:
-    """Batch options that arrive: in the run's own coordinates, unless those are far worse."""
-    scaled = bowl or _scaled(run)
-    if scaled.condition_number > HOPELESS:
-        return (
-            "no descent in float64 can resolve so narrow a valley. Drop or centre the columns that nearly repeat others, or use normal_equation.",
-            {},
-        )
-    if bowl is None and run.bowl.condition_number <= max(1000, scaled.condition_number):
-        if 1e-300 < run.bowl.alpha_limit() < 1e300:
-            return _try(_recipe(run, run.bowl))
-    remedy, options = _try(_recipe(run, scaled))
-    if bowl is None and not run.scaled and run.bowl.alpha_limit() > 0:
-        safe = round_down(run.bowl.alpha_limit() / 2)
-        remedy += f" Unscaled, alpha={safe:g} is stable, but slow."
-    return remedy, options
-
-
-def _recipe(run: Descent, bowl: Bowl) -> dict[str, Any]:
-    """A good rate and enough steps; with momentum, if the valley is narrow even when scaled."""
-    alpha, beta = _good_rate(bowl), 0.0
-    if bowl.scaled and bowl.condition_number > 100:
-        beta = round(1 - round_down(3 / math.sqrt(bowl.condition_number)), 12)
-    steps = _enough(make_forecast(bowl, run.thetas[0]), alpha, beta, 0)
-    options = {"alpha": alpha, "scale": bowl.scaled, "steps": steps}
-    options |= {"momentum": beta} if beta or run.settings.momentum else {}
-    return options | ({"batch_size": None} if run.settings.batch_size else {})
-
-
-def _scaled(run: Descent) -> Bowl:
-    return run.bowl if run.scaled else make_bowl(run.problem, True, run.bowl.factor)
-
-
-def _good_rate(bowl: Bowl) -> float:
-    """Near the best rate, 2 / (L + μ), but clear of the limit."""
-    return round_down(
-        min(bowl.alpha_limit() * min(0.9, 1 / (1 + 1 / bowl.condition_number)), 1e300)
-    )
-
-
-def _enough(forecast: Forecast, alpha: float, momentum: float, taken: int) -> float:
-    """A round number of steps after which the run agrees, also if momentum makes it swing."""
-    steps = max(forecast.steps_needed(alpha, momentum), taken + 1)
-    while steps < math.inf:
-        unit = 10 ** max(len(str(steps)) - 2, 0)
-        steps = -(-steps // unit) * unit
-        if forecast.agrees(alpha, momentum, steps) or steps > 1e15:
-            break
-        steps += unit
-    return steps
-
-
-def _try(options: dict[str, Any]) -> tuple[str, dict[str, Any]]:
-    return f"run it with {_spelled(options)}.", options
-
-
-def _spelled(options: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in options.items())
+    return Finding("too few steps", reason, *planned_run())
 
 
 def _about(steps: float, noun: str) -> str:

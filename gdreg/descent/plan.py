@@ -81,8 +81,8 @@ def _plan_stochastic(settings: Settings, problem: Problem, bowl: Bowl, start: Ar
 def _depth(problem: Problem, bowl: Bowl, start: Array) -> float:
     """How many times the offset must shrink by e to leave 0.05% of the cost removable."""
     factor = bowl.factor
-    explained = factor.effects[problem.intercept :]
-    noise = max(factor.y_spread**2 - explained @ explained, 1e-14 * factor.y_spread**2)
+    explained = float(np.sum(factor.effects[problem.intercept :] ** 2))
+    noise = max(factor.y_spread**2 - explained, 1e-14 * factor.y_spread**2)
     removable = float(np.sum(bowl.offset(start) ** 2))
     return math.log(max(removable / (5e-4 * noise), 1e2)) / 2 if noise else 30.0
 

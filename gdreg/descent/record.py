@@ -137,5 +137,5 @@ def conclude(
     if status == "diverged" or (status == "stopped" and settings.until_converged):
         warnings.warn(message, DescentWarning, stacklevel=3)
     rates = settings.rates(steps[1:] - 1)
-    history = map(frozen, (path, costs, steps, rates))
+    history = frozen(path), frozen(costs), frozen(steps), frozen(rates)
     return Descent(problem.snapshot(), settings, bowl, *history, status, message)

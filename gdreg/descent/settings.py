@@ -15,7 +15,7 @@ MOST_STEPS = 10**15
 
 
 class Settings(NamedTuple):
-    """None for `alpha` or `steps` means "not chosen yet", or "not known" for a caller's own path."""
+    """`alpha` and `steps` are None until planned. A caller's own path may have no known rate."""
 
     alpha: Rate | None = None
     scaled: bool = False

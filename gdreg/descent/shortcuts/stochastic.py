@@ -85,14 +85,16 @@ def _table(problem: Problem, bowl: Bowl) -> Array:
 def _row_stream(m: int, size: int, settings: Settings, count: int) -> Iterator[Rows]:
     """The loop's row numbers, `count` at a time, with each short batch padded by row m."""
     padding = np.full(-m % size, m)
-    pieces, held = [], 0
+    pieces: list[Rows] = []
+    held = 0
     for order in epochs(m, settings.shuffle, settings.seed):
         for rest in (order, padding):
             while held + len(rest) >= count:
                 yield np.concatenate([*pieces, rest[: count - held]])
                 rest, pieces, held = rest[count - held :], [], 0
-            pieces.append(rest.copy())  # a view would keep the whole epoch's order alive
+            pieces.append(rest.copy())
             held += len(rest)
+        del order  # with the copy above, this frees one epoch's order before the next is made
 
 
 def _prepared(

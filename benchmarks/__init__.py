@@ -1,0 +1,1 @@
+"""gdreg beside its peers, on the same work in the same run:  python -m benchmarks [WORD...]"""

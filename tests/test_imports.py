@@ -1,0 +1,58 @@
+"""Imports run one way, and heavy libraries wait until they are needed."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import gdreg
+
+LAYERS = [
+    {"errors", "display", "files", "inputs", "data"},
+    {"problem", "arguments", "model", "scaling", "factor", "residuals", "evaluation"},
+    {"closed_form", "quadratic"},
+    {"descent", "inference"},
+    {"comparison"},
+    {"plot", "check", "sklearn"},
+    {"cli", "__main__"},
+]
+FORBIDDEN = {("descent", "closed_form"), ("quadratic", "closed_form"), ("descent", "inference")}
+PACKAGE = Path(gdreg.__file__).parent
+
+
+def imported_parts(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), f"{path} has a relative import"
+            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
+            for alias in node.names:
+                top, _, rest = (prefix + alias.name).partition(".")
+                if top == "gdreg" and rest != "__version__":
+                    yield rest.partition(".")[0]
+
+
+def test_imports_run_one_way():
+    layer = {part: i for i, parts in enumerate(LAYERS) for part in parts}
+    for path in PACKAGE.rglob("*.py"):
+        home = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
+        if home not in ("__init__", "cli"):
+            for part in imported_parts(path):
+                # A public name, or the whole package, counts as the top layer.
+                assert layer.get(part, 5) <= layer[home], f"{path} imports {part}"
+                assert (home, part) not in FORBIDDEN, f"{path} imports {part}"
+
+
+def test_arrays_need_only_numpy():
+    code = (
+        "import sys, gdreg\n"
+        "print(gdreg.compare(gdreg.gradient_descent([0, 1, 3], [1, 2, 2])).agrees)\n"
+        "print({'scipy', 'pandas', 'matplotlib', 'tqdm', 'formulaic'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == [
+        "True",
+        "set()",
+    ]
+
+
+def test_every_public_name_loads():
+    assert all(getattr(gdreg, name) is not None for name in gdreg.__all__)
