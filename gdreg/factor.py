@@ -153,8 +153,8 @@ def power_of_two(sizes: ArrayLike) -> Array:
 def _cholesky(gram: Array, sizes: Array) -> tuple[Array, Array] | None:
     """R and its inverse, if the problem is easy enough for them to be accurate."""
     try:
-        R: Array = np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64)
-        inverse = np.linalg.inv(R)
+        R = np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64)
+        inverse = np.asarray(np.linalg.inv(R), dtype=np.float64)
     except np.linalg.LinAlgError:
         return None
     inflation = np.einsum("ij,ij->i", inverse, inverse).max()

@@ -142,7 +142,7 @@ def _stochastic(run: Descent, excess: float, least: float) -> Finding:
         if run.rates[-1] > safe:
             reason += f" Above {safe:.3g}, such steps can overshoot, and may diverge."
         if settings.chose_alpha:
-            remedy, options = run_with({"batch_size": None, "steps": None})
+            remedy, options = run_with({"batch_size": None, "scale": True, "steps": None})
             lead = "for less noise, run more epochs, so that the rate decays more slowly, or "
             return Finding(
                 "noise floor", reason, f"{lead}enlarge the batch. For none, {remedy}", options
