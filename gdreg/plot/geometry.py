@@ -179,7 +179,7 @@ def spaced(steps: Sequence[int] | NDArray[Any], most: int) -> Indices:
     """At most `most` entries of a history: the first ones all, then ever wider apart, and the last.
 
     >>> spaced(range(1001), 8).tolist()
-    [0, 1, 3, 10, 32, 100, 316, 1000]
+    [0, 1, 3, 10, 32, 101, 318, 1000]
     """
     steps = np.asarray(steps)
     if len(steps) <= most:

@@ -1,0 +1,194 @@
+"""`contour`: the paths of descent on the contours of J."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+
+from gdreg.descent import Descent
+from gdreg.errors import InputError
+from gdreg.inputs import Array, flag
+from gdreg.plot import geometry
+from gdreg.plot.canvas import GREY, INK, dress, panel, pen, points
+from gdreg.plot.geometry import Frame, Indices, Plane
+from gdreg.plot.lettering import Key, heading, legend, name_axes, number, short
+from gdreg.plot.placement import Labels
+from gdreg.plot.runs import Trace, checked_runs, draw_line, mark_exit, run_names, with_fate
+
+SHAPE = 0.75  # of the panel: height over width
+
+
+class Path(NamedTuple):
+    points: Array
+    entries: Indices  # of the history, one for each point
+    left: bool  # it diverged, and its last point is where it leaves the frame
+
+
+class Map(NamedTuple):
+    """Everything that a picture of the bowl shows."""
+
+    runs: Sequence[Descent]
+    plane: Plane
+    frame: Frame
+    paths: list[Path]
+
+
+def contour(
+    *runs: Descent,
+    coefficients: Sequence[str] | None = None,
+    scaled: bool | None = None,
+    labels: Sequence[str] | None = None,
+    ax: Axes | None = None,
+    style: str = "print",
+) -> Axes:
+    """The path of each run on the contours of J. With one coefficient, on the curve of J.
+
+    coefficients: the names of the two to draw; the others are held at the optimum.
+    scaled: use the coordinates of the standardised features. By default, if every run did.
+    labels: a name for each run, in place of its settings.
+    """
+    given = checked_runs(runs, "contour")
+    chart, names = make_map(given, coefficients, scaled), run_names(given, labels)
+    with panel(ax, style, height=5.8) as axes:
+        legend(axes, draw_map(axes, chart, list(map(with_fate, given, names)))[1])
+    return axes
+
+
+def make_map(runs: Sequence[Descent], coefficients: Any, scaled: Any, shape: float = SHAPE) -> Map:
+    _refuse_different_data(runs)
+    scaled = all(run.scaled for run in runs) if scaled is None else flag(scaled, "scaled")
+    plane = geometry.plane_through(runs[0], scaled, coefficients)
+    chosen = [
+        geometry.spaced(r.steps, 1500 if r.settings.batch_size is None else 350) for r in runs
+    ]
+    lines = [plane.project(run.thetas[entries]) for run, entries in zip(runs, chosen, strict=True)]
+    held = [xy[geometry.worth_framing(r)[e]] for r, e, xy in zip(runs, chosen, lines, strict=True)]
+    frame = geometry.frame_around(plane, np.vstack(held), shape)
+    paths = []
+    for run, entries, xy in zip(runs, chosen, lines, strict=True):
+        xy, left = geometry.until_exit(xy, frame) if run.status == "diverged" else (xy, False)
+        xy = np.clip(xy, frame.low - 1e3 * frame.size, frame.high + 1e3 * frame.size)
+        paths.append(Path(xy, entries[: len(xy)], left))
+    return Map(runs, plane, frame, paths)
+
+
+def _refuse_different_data(runs: Sequence[Descent]) -> None:
+    def summary(run: Descent) -> Array:
+        factor = run.bowl.factor
+        centre, spread, _ = factor.scaling
+        moments = (factor.R.T @ factor.R).ravel(), factor.effects @ factor.R / factor.y_size
+        return np.hstack([*moments, centre / spread, np.log(spread), np.log(factor.y_size)])
+
+    first = summary(runs[0])
+    for i, other in enumerate(map(summary, runs[1:]), start=2):
+        if other.shape != first.shape or not np.allclose(other, first, 1e-6, 1e-6):
+            raise InputError(
+                f"Runs 1 and {i} differ in their data or their model, so they do not share one "
+                "cost surface. Draw them one at a time."
+            )
+
+
+def axis_names(plane: Plane) -> list[str]:
+    lowered = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+    first = int(plane.bowl.factor.scaling.intercept)
+    return [
+        f"θ{str(j + 1 - first).translate(lowered)}: "
+        + ("intercept" if j < first else short(name, 24))
+        + " (scaled)" * plane.bowl.scaled
+        for j, name in zip(plane.columns, plane.names, strict=True)
+    ]
+
+
+def plane_note(chart: Map) -> str:
+    plane, notes = chart.plane, []
+    if not plane.whole:
+        others = plane.bowl.R.shape[1] - 2
+        rest = "coefficient" if others == 1 else f"{others:,} coefficients"
+        notes.append(f"A plane through the optimum, with the other {rest} held there.")
+        notes.append("Paths are projections.")
+    if not plane.bowl.unique:
+        notes.append("The optimum is not unique.")
+    return " ".join(notes)
+
+
+def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], list[Key]]:
+    plane, frame = chart.plane, chart.frame
+    flat, labels, note = len(plane.columns) == 2, Labels(ax), plane_note(chart)
+    dress(ax, grid=not flat)
+    ax.set_xlim(frame.low[0], frame.high[0])
+    ax.locator_params(nbins=5)
+    if flat:
+        _draw_contours(ax, labels, plane, frame)
+        ax.set_ylim(frame.low[1], frame.high[1])
+        if frame.equal:
+            ax.set_aspect("equal")
+        elif plane.whole:
+            note += " The axes differ in scale, so right angles do not look right."
+        if plane.whole and any(run.scaled != plane.bowl.scaled for run in chart.runs):
+            other = "unscaled" if plane.bowl.scaled else "scaled"
+            note += f" Steps taken on {other} features do not cross these contours squarely."
+    else:
+        curve = _on_curve(plane, np.linspace(frame.low, frame.high, 200))
+        ax.plot(*curve.T, color=GREY, linewidth=points(0.7))
+
+    def placed(xy: Array) -> Array:
+        return xy if flat else _on_curve(plane, xy)
+
+    traces, keys = [], list[Key]()
+    for i, (run, name, path) in enumerate(zip(chart.runs, names, chart.paths, strict=True)):
+        xy, name = placed(path.points), name + ", projected" * (not plane.whole)
+        line = draw_line(ax, run, xy, label=name, **path_look(i, run, path, frame))
+        labels.avoid(xy, joined=True)
+        if path.left:
+            mark_exit(ax, labels, xy, pen(i)["color"])
+        traces.append(Trace(line, path.entries))
+        keys.append((line, name))
+    starts = placed(np.array([path.points[0] for path in chart.paths]))
+    best = placed(plane.optimum[None])
+    keys += mark_ends(ax, starts, best)
+    labels.avoid(np.vstack([starts, best]))
+    name_axes(ax, *[*axis_names(plane), "cost J"][:2])
+    heading(ax, f"Descent on the {'contours' if flat else 'curve'} of J", note.strip())
+    return traces, keys
+
+
+def path_look(i: int, run: Descent, path: Path, frame: Frame) -> dict[str, Any]:
+    """Mark the steps, but only those that are far enough apart to be told from each other."""
+    shares, marked = path.points[: len(path.points) - path.left] / frame.size, [0]
+    for k in range(1, len(shares) if run.settings.batch_size is None or len(shares) <= 60 else 0):
+        if np.abs(shares[k] - shares[marked]).max(axis=1).min() > 0.025:
+            marked.append(k)
+    return pen(i) | {"markevery": marked, "linewidth": points(0.85)}
+
+
+def mark_ends(ax: Axes, starts: Array, optimum: Array) -> list[Key]:
+    look: dict[str, Any] = {"linestyle": "", "markeredgecolor": INK, "zorder": 6}
+    (start,) = ax.plot(*starts.T, marker="o", color="white", ms=points(4), label="start", **look)
+    (best,) = ax.plot(
+        *optimum.T, marker="*", color="#f0e442", ms=points(8), label="optimum", **look
+    )
+    return [(start, "start"), (best, "optimum")]
+
+
+def _on_curve(plane: Plane, thetas: Array) -> Array:
+    return np.column_stack([thetas[:, 0], plane.least + plane.excess(thetas)])
+
+
+def _draw_contours(ax: Axes, labels: Labels, plane: Plane, frame: Frame) -> None:
+    """Rings that darken towards the bottom of the bowl, each with its value of J if there is room."""
+    levels = geometry.contour_levels(plane, frame)[::-1]
+    rings = [geometry.ring(plane, frame, level) for level in levels]
+    shades = [(1 - 0.16 * d, 1 - 0.125 * d, 1 - 0.09 * d) for d in np.linspace(0.1, 1, len(rings))]
+    bands = PolyCollection(rings, facecolors=shades, edgecolors="#8d99a6", linewidths=points(0.4))
+    bands.set(gid="contours", zorder=1)
+    ax.add_collection(bands, autolim=False)
+    for level, ring in zip(levels, rings, strict=True):
+        if level > 1e-5 * plane.least:
+            inside = ring[frame.holds(ring)]
+            # Line the labels up, towards the top of the panel.
+            towards = (inside - plane.optimum) / frame.size
+            order = np.argsort(np.abs(np.arctan2(*towards.T) + 0.5))
+            value, size = number(plane.least + level, 6), points(4.4)
+            labels.on(inside[order], value, color=GREY, fontsize=size)

@@ -1,0 +1,160 @@
+"""`convergence`: the cost of each run, step by step."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+
+from gdreg.descent import Descent
+from gdreg.inputs import Array, flag
+from gdreg.plot.canvas import INK, dress, panel, pen, points
+from gdreg.plot.geometry import Frame, optimum_of, outline, until_exit, worth_framing
+from gdreg.plot.lettering import Key, heading, legend, name_axes, number
+from gdreg.plot.placement import Labels
+from gdreg.plot.runs import Trace, checked_runs, draw_line, mark_exit, run_names, with_fate
+from gdreg.scaling import row_blocks
+
+
+def convergence(
+    *runs: Descent,
+    log: bool = False,
+    labels: Sequence[str] | None = None,
+    ax: Axes | None = None,
+    style: str = "print",
+) -> Axes:
+    """The cost J of each run by step, or by passes over the data if their batch sizes differ.
+
+    log: show J − J* on a log scale, beside the rate that the curvature predicts.
+    labels: a name for each run, in place of its settings.
+    """
+    given, log = checked_runs(runs, "convergence"), flag(log, "log")
+    names = list(map(with_fate, given, run_names(given, labels)))
+    with panel(ax, style) as axes:
+        legend(axes, draw_costs(axes, given, names, log)[1])
+        heading(axes, "Cost above the optimum" if log else "Cost during descent")
+    return axes
+
+
+def draw_costs(
+    ax: Axes, runs: Sequence[Descent], names: Sequence[str], log: bool = False
+) -> tuple[list[Trace], list[Key]]:
+    by_passes = len({run.settings.per_epoch(len(run.problem.y)) for run in runs}) > 1
+    optima = [optimum_of(run) for run in runs]
+    xs = [run.passes if by_passes else run.steps.astype(np.float64) for run in runs]
+    ys = [excess_costs(r, at) if log else r.costs for r, (at, _) in zip(runs, optima, strict=True)]
+    leasts = list({number(least, 9): least for _, least in optima}.values())
+    bottom, top = _heights(runs, ys, leasts, log)
+
+    dress(ax)
+    labels, traces, keys = Labels(ax), [], list[Key]()
+    scale = np.log10 if log else np.asarray
+    frame = Frame(np.full(2, -np.inf), np.array([np.inf, scale(top)]), False)
+    for i, (run, name, x, y) in enumerate(zip(runs, names, xs, ys, strict=True)):
+        entries = outline(y)
+        xy = np.column_stack([x, np.maximum(y, bottom / 10) if log else y])[entries]
+        cut, left = until_exit(np.column_stack([xy[:, 0], scale(xy[:, 1])]), frame)
+        if left := left and run.status == "diverged":
+            xy = np.vstack([xy[: len(cut) - 1], [cut[-1, 0], top]])
+        xy[:, 1] = np.minimum(xy[:, 1], top + 1e3 * (top - bottom))
+        look = pen(i) | ({} if len(xy) <= 60 else {"marker": ""})
+        line = draw_line(ax, run, xy, label=name, markevery=slice(len(xy) - left), **look)
+        labels.avoid(xy, joined=True)
+        if left:
+            mark_exit(ax, labels, xy, look["color"])
+        traces.append(Trace(line, entries[: len(xy)]))
+        keys.append((line, name))
+        if log and run.settings.constant_batch and y[0] > 0:
+            keys.append(_draw_prediction(ax, run, x[-1], y[0], (bottom, top), look["color"]))
+
+    if log:
+        ax.set_yscale("log")
+        ax.yaxis.set_minor_locator(NullLocator())
+        ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    else:
+        for least in leasts:
+            mark = ax.axhline(least, color=INK, linewidth=points(0.7), linestyle=":", zorder=2)
+            keys.append((mark, f"optimum J* = {number(least)}"))
+    ax.set_ylim(bottom, top)
+    stretched = _lay_out_steps(ax, runs, traces, log)
+    across = ("passes over the data" if by_passes else "step") + " (log scale)" * stretched
+    name_axes(ax, across, "J − J*" if log else "cost J")
+    return traces, keys
+
+
+def excess_costs(run: Descent, optimum: Array) -> Array:
+    """J − J* = ½‖R(θ − θ*)‖². Subtracting the costs themselves would leave only rounding."""
+    factor, excess = run.bowl.factor, np.empty(len(run.thetas))
+    for rows in row_blocks(*run.thetas.shape):
+        offsets = factor.scaling.to_scaled(run.thetas[rows] - optimum) @ factor.R.T
+        excess[rows] = np.einsum("ij,ij->i", offsets, offsets) / 2
+    return excess
+
+
+def _heights(
+    runs: Sequence[Descent], ys: Sequence[Array], leasts: Sequence[float], log: bool
+) -> tuple[float, float]:
+    """The range of the cost axis. Of a run that diverges, it holds only the beginning."""
+    held = [y[worth_framing(run)] for run, y in zip(runs, ys, strict=True)]
+    calm = [y.max() for run, y in zip(runs, held, strict=True) if run.status != "diverged"]
+    top = max([1.5 * y[0] for run, y in zip(runs, held, strict=True) if run.status == "diverged"],
+              default=0.0) if calm else max(y.max() for y in held)  # fmt: skip
+    top = float(max([top, *calm, *(y[0] for y in held)])) or 1.0
+    if log:
+        lowest = min(np.min(y, initial=top, where=y > 0) for y in held)
+        return max(lowest, 1e-26 * top) / 3, top * (3 if len(calm) == len(runs) else 100)
+    margin = 0.05 * (top - min(leasts) if top > (1 + 1e-9) * min(leasts) else top)
+    return min(leasts) - margin, top + margin * (1 if calm else 6)
+
+
+def _lay_out_steps(ax: Axes, runs: Sequence[Descent], traces: Sequence[Trace], log: bool) -> bool:
+    """Use a log scale, and say so, if a run's whole fall would be lost against the left edge."""
+    lines = [np.asarray(trace.line.get_xydata()) for trace in traces]
+    end = max(line[-1, 0] for line in lines) or 1.0
+    falls = [end]
+    for run, line in zip(runs, lines, strict=True):
+        x, y = line.T
+        done = log or run.status == "diverged" or y[0] <= y.min()
+        falls.append(x[-1] if done else x[np.argmax(y <= y.min() + 0.05 * (y[0] - y.min()))])
+    if stretched := bool(0 < min(filter(None, falls)) < end / 50):
+        unit = 10.0 ** math.floor(math.log10(min(line[1, 0] for line in lines if len(line) > 1)))
+        ax.set_xscale("symlog", linthresh=unit, linscale=0.4)
+        decades = unit * 10.0 ** np.arange(math.floor(math.log10(end / unit) + 1e-9) + 1)
+        ax.set_xticks([0, *decades] if len(decades) < 6 else decades[:: -(-len(decades) // 5)])
+        ax.xaxis.set_minor_locator(NullLocator())
+        ax.set_xlim(-0.15 * unit, end * (end / unit) ** 0.02)
+    else:
+        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
+        ax.set_xlim(-0.025 * end, 1.025 * end)
+    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    return stretched
+
+
+def predicted_growth(run: Descent) -> float:
+    """The log of what a step multiplies J − J* by, along the axis where that is largest."""
+    alpha: Any = run.alpha
+    beta, roots = run.settings.momentum, np.array([run.bowl.steep, run.bowl.flat])
+    a = np.minimum(alpha * roots * roots, 1e100)
+    # The offset is multiplied by the larger solution z of z² − (1 + β − αλ)z + β = 0.
+    half = np.abs(1 + beta - a) / 2
+    z = np.maximum(half + np.sqrt(np.maximum(half * half - beta, 0)), max(math.sqrt(beta), 1e-16))
+    return float(2 * np.where(a < 1e-9, -a / (1 - beta), np.log(z)).max())
+
+
+def _draw_prediction(
+    ax: Axes, run: Descent, end: float, start: float, heights: tuple[float, float], colour: str
+) -> Key:
+    growth = predicted_growth(run)
+    if growth:
+        edge = heights[1] if growth > 0 else heights[0] / 10
+        end = min(end, max(math.log(edge / start) / growth, 0))
+    x = np.union1d(np.linspace(0, end, 60), np.geomspace(1e-9, 1, 90) * end)
+    (line,) = ax.plot(x, start * np.exp(growth * x), color=colour, lw=points(3), alpha=0.25)
+    if abs(growth) > 0.1:
+        return line, f"predicted: × {number(math.exp(growth), 2)} a step"
+    if abs(growth) < 1e-300:
+        return line, "predicted: no progress"
+    verb = "doubles" if growth > 0 else "halves"
+    return line, f"predicted: {verb} in {number(math.log(2) / abs(growth), 2)} steps"

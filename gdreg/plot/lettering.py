@@ -1,0 +1,133 @@
+"""Titles, axis names, legends and numbers. A name from the user's data stays plain text."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+from matplotlib.transforms import offset_copy
+
+from gdreg.plot.canvas import GREY
+
+Key = tuple[Artist, str]  # a line of a legend
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LETTER = 0.56  # the width of an average letter, as a share of the font's size
+
+
+def short(name: Any, most: int = 32) -> str:
+    """
+    >>> short("total sulfur dioxide", most=12)
+    'total …oxide'
+    """
+    text = " ".join(str(name).split())
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
+
+
+def number(value: float, digits: int = 4) -> str:
+    """
+    >>> number(-1234.56), number(0.0123456), number(2.5e-7), number(1e12)
+    ('−1,235', '0.01235', '2.5×10⁻⁷', '10¹²')
+    """
+    if value and math.isfinite(value) and not 1e-4 <= abs(value) < max(1e6, 10.0**digits):
+        mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
+        factor = f"{float(mantissa):.{digits}g}×" if float(mantissa) != 1 else ""
+        return f"{factor}10{str(int(exponent)).translate(_RAISED)}".replace("-", "−")
+    return f"{float(f'{value + 0:.{digits}g}'):,.15g}".replace("-", "−")
+
+
+def plain(text: Text) -> Text:
+    """Keep a `$` from starting mathematics, and find a font for each letter."""
+    words, families = text.get_text(), list(text.get_fontfamily())
+    if "$" in words:
+        text.set_parse_math(False)
+    font = font_manager.get_font(font_manager.findfont(text.get_fontproperties()))
+    for letter in sorted(set(words) - {"\n"}):
+        if not font.get_char_index(ord(letter)):
+            if family := _family_with(letter):
+                families += [family] * (family not in families)
+            else:  # its code tells names apart, which an empty box would not
+                words = words.replace(letter, letter.encode("unicode_escape").decode())
+    text.set(text=words, fontfamily=families)
+    return text
+
+
+@cache
+def _family_with(letter: str) -> str | None:
+    names = {font.name for font in font_manager.fontManager.ttflist if font.weight == 400}
+    for name in sorted(names, key=lambda name: (name != "DejaVu Sans", name)):
+        font = None if name.startswith("Last Resort") else _font(name)
+        if font and font.scalable and font.get_char_index(ord(letter)):
+            return name
+    return None
+
+
+@cache
+def _font(family: str) -> FT2Font:
+    return FT2Font(font_manager.findfont(font_manager.FontProperties(family=[family])))
+
+
+def letters_across(ax: Axes, size: float = 1.0) -> int:
+    """About how many letters, of this share of the usual size, fit in the width of the panel."""
+    width = ax.get_position(original=True).width * ax.figure.bbox.width * 72 / ax.figure.dpi
+    return max(int(width / (_LETTER * size * mpl.rcParams["font.size"])), 12)
+
+
+def name_axes(ax: Any, *names: str) -> None:
+    for axis, name in zip("xyz", names, strict=False):
+        plain(getattr(ax, f"set_{axis}label")(name, fontsize=mpl.rcParams["font.size"]))
+
+
+def heading(ax: Axes, title: str, note: str = "") -> None:
+    """A title, with a smaller note under it."""
+    font = mpl.rcParams["font.size"]
+    lines = textwrap.wrap(note, letters_across(ax, 0.85), break_on_hyphens=False)
+    place: dict[str, Any] = {"xycoords": "axes fraction", "textcoords": "offset points"}
+    text = ax.annotate("\n".join(lines), (0, 1), (0, 0), va="top", gid="note", **place)
+    plain(text).set(fontsize=0.85 * font, color=GREY, linespacing=1.25)
+    ax.set_title(textwrap.fill(title, letters_across(ax, 1.1)), loc="left")
+    level_headings([ax])
+
+
+def level_headings(axes: Sequence[Axes]) -> None:
+    """Lift each title above the longest of the notes."""
+    font = mpl.rcParams["font.size"]
+    notes: list[Any] = [[text for text in ax.texts if text.get_gid() == "note"][-1] for ax in axes]
+    height = font * (0.4 + 1.08 * max(len(note.get_text().splitlines()) for note in notes))
+    for ax, note in zip(axes, notes, strict=True):
+        note.set_position((0, height))
+        title = ax.get_title("left")
+        plain(ax.set_title(title, loc="left", y=1, pad=height + 0.45 * font, fontsize=1.15 * font))
+
+
+def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
+    """Under the panel, where it hides nothing; inside it if the figure would not make room."""
+    font, room = mpl.rcParams["font.size"], letters_across(ax, 0.9)
+    labels = [textwrap.fill(label, max(room - 6, 20)) for _, label in keys]
+    figure: Any = ax.figure
+    place: dict[str, Any] = {"loc": "best", "framealpha": 0.85, "edgecolor": "none"}
+    if figure.figure.get_layout_engine() is not None:
+        below = offset_copy(ax.transAxes, figure, y=-drop * font, units="points")
+        place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
+        place |= {"frameon": False, "borderpad": 0, "ncols": _columns(labels, room)}
+    made = ax.legend(
+        [artist for artist, _ in keys], ["-"] * len(keys), fontsize=0.9 * font, handlelength=2.6,
+        columnspacing=1.4, labelspacing=0.35, handletextpad=0.6, **place,
+    )  # fmt: skip
+    for text, label in zip(made.get_texts(), labels, strict=True):
+        text.set_text(label)  # only now, since a legend drops a label that starts with "_"
+        plain(text)
+
+
+def _columns(labels: Sequence[str], room: int) -> int:
+    """As many columns as fit."""
+    for columns in range(min(len(labels), 4), 1, -1):
+        if sum(sorted(map(len, labels))[-columns:]) + 7 * columns <= room:
+            return columns
+    return 1

@@ -1,0 +1,87 @@
+"""Labels inside a panel that keep clear of each other, of the edges, and of what is drawn."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.text import Annotation
+
+from gdreg.inputs import Array
+from gdreg.plot.lettering import plain
+
+_AROUND = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
+
+
+class Labels(Artist):
+    """Chooses the places each time the panel is drawn, since only then are the sizes known."""
+
+    zorder = -1  # before the labels themselves
+
+    def __init__(self, ax: Axes) -> None:
+        super().__init__()
+        self._ax = ax
+        self._labels: list[tuple[Annotation, Array, bool]] = []
+        self._obstacles = [np.empty((0, 2))]
+        self.set_in_layout(False)
+        ax.add_artist(self)
+
+    def avoid(self, points: Array, joined: bool = False) -> None:
+        """Keep off these points, or off the line through them."""
+        if joined and len(points) > 1:
+            shares = np.linspace(0, 1, int(np.clip(4000 // len(points), 2, 60)))[:, None, None]
+            points = (points[:-1] + shares * np.diff(points, axis=0)).reshape(-1, 2)
+        self._obstacles.append(points)
+
+    def beside(self, point: Sequence[float] | Array, words: str, **look: Any) -> None:
+        """Next to the point; further off, with a pointer, where it is crowded."""
+        pointer = {"arrowstyle": "-", "linewidth": 0.6, "color": "grey", "shrinkA": 0, "shrinkB": 3}
+        self._add(np.array([point]), words, True, arrowprops=pointer, **look)
+
+    def on(self, points: Array, words: str, **look: Any) -> None:
+        """On the first of these points that has room, or nowhere."""
+        if len(points):
+            self._add(points, words, False, **look)
+
+    def _add(self, points: Array, words: str, beside: bool, **look: Any) -> None:
+        backing = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0, "alpha": 0.8}
+        look = {"fontsize": 0.85 * mpl.rcParams["font.size"], "bbox": backing, **look}
+        label = self._ax.annotate(
+            words, tuple(points[0]), (0, 0), textcoords="offset points", ha="center", va="center",
+            annotation_clip=False, in_layout=False, zorder=9 if beside else 2.5, **look,
+        )  # fmt: skip
+        plain(label)
+        self._labels.append((label, points, beside))
+
+    def draw(self, renderer: Any) -> None:
+        ax, point = self._ax, renderer.points_to_pixels(1.0)
+        obstacles = ax.transData.transform(np.vstack(self._obstacles))
+        inner = ax.bbox.padded(-point)
+        key = ax.get_legend()
+        taken = [key.get_window_extent(renderer).get_points()] if key else []
+        for label, points, beside in sorted(self._labels, key=lambda entry: not entry[2]):
+            label.set_visible(True)
+            half = super(Annotation, label).get_window_extent(renderer).size / 2 + 1.5 * point
+            anchors = ax.transData.transform(points)
+            centres, far = anchors, np.zeros(len(anchors))
+            if beside:
+                gaps = np.array([4, 14, 26, 42, 60]) * float(label.get_fontsize()) / 9 * point
+                centres = anchors + np.vstack([(half + gap) * _AROUND for gap in gaps])
+                far = np.repeat(np.arange(len(gaps)), len(_AROUND))
+            low, high = centres - half, centres + half
+            blocked = ((low < inner.min) | (high > inner.max)).any(axis=1)
+            for box in taken:
+                blocked |= ((low < box[1]) & (high > box[0])).all(axis=1)
+            hidden = (np.abs(obstacles - centres[:, None]) < half + 2 * point).all(axis=2).sum(1)
+            best = int(np.argmin(100 * blocked + 1.6 * np.minimum(hidden, 3) + far))
+            if not beside and (blocked[best] or hidden[best]):
+                label.set_visible(False)
+                continue
+            taken.append(np.array([low[best], high[best]]))
+            if beside:
+                label.set_position(tuple((centres[best] - anchors[0]) / point))
+                label.arrow_patch.set_visible(bool(far[best]))  # type: ignore[union-attr]
+            else:
+                label.xy = tuple(points[best])

@@ -1,0 +1,108 @@
+"""`learning_rates`: batch descent at several rates, each labelled by what happened."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from gdreg.descent import Descent, gradient_descent
+from gdreg.errors import DescentWarning, InputError
+from gdreg.inputs import flag, number_in, whole_number
+from gdreg.plot.canvas import panel
+from gdreg.plot.costs import draw_costs, excess_costs
+from gdreg.plot.geometry import optimum_of
+from gdreg.plot.lettering import heading, legend, number
+from gdreg.quadratic import Bowl, curvature, make_forecast
+
+
+def learning_rates(
+    X: Any,
+    y: Any,
+    alphas: Sequence[float] | None = None,
+    *,
+    scale: bool | None = None,
+    steps: int = 40,
+    intercept: bool = True,
+    ax: Axes | None = None,
+    style: str = "print",
+) -> Axes:
+    """The cost at a too-small, a good, an oscillating and a diverging rate, or at `alphas`.
+
+    Takes (X, y) or (formula, table).
+    scale: standardise the features. By default, only if no float64 rate suits them as they are.
+    """
+    steps = whole_number(steps, "steps", 1)
+    bowl = curvature(
+        X, y, scale=scale is not None and flag(scale, "scale"), intercept=intercept
+    ).bowl
+    if alphas is None and not 1e-290 < bowl.alpha_limit() < 1e290:
+        if scale is not None:
+            raise InputError("No float64 rate suits features of this size. Use scale=True.")
+        bowl = curvature(X, y, scale=True, intercept=intercept).bowl
+    options: dict[str, Any] = {"scale": bowl.scaled, "steps": steps, "intercept": intercept}
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DescentWarning)
+        rates = _four_rates(bowl, steps) if alphas is None else _checked(alphas)
+        runs = [gradient_descent(X, y, alpha=rate, progress=False, **options) for rate in rates]
+
+    with panel(ax, style) as axes:
+        optimum = optimum_of(runs[0])[0]
+        names = [
+            f"α = {number(a)}: {_fate(run, optimum)}" for a, run in zip(rates, runs, strict=True)
+        ]
+        traces, keys = draw_costs(axes, runs, names)
+        note = f"{'Scaled' if bowl.scaled else 'Unscaled'} features: descent diverges above "
+        note += f"α = {number(bowl.alpha_limit(), 3)}."
+        # J falls smoothly even while θ jumps from side to side, so the jumps get marks.
+        jumping = [
+            trace.line
+            for rate, trace in zip(rates, traces, strict=True)
+            if rate > bowl.alpha_limit() / 2 and trace.line.get_marker()
+        ]
+        for line in jumping:
+            beyond = line.get_xydata()[line.get_markevery()][1::2]  # type: ignore[index]
+            look = {"marker": line.get_marker(), "color": line.get_color(), "zorder": 4}
+            axes.scatter(*beyond.T, s=line.get_markersize() ** 2, facecolor="white",
+                         linewidth=line.get_markeredgewidth(), **look)  # fmt: skip
+        note += " At a hollow mark, θ has jumped to the far side of the valley." * bool(jumping)
+        legend(axes, keys)
+        heading(axes, "What the learning rate does", note)
+    return axes
+
+
+def _checked(alphas: Any) -> list[float]:
+    rates = list(alphas) if np.iterable(alphas) and not isinstance(alphas, str) else [alphas]
+    if not rates:
+        raise InputError("alphas is empty. Give some rates, or leave it out to have them chosen.")
+    return [number_in(rate, "Each of alphas", 0, math.inf) for rate in rates]
+
+
+def _four_rates(bowl: Bowl, steps: int) -> list[float]:
+    """Along the steepest axis, each step multiplies the distance left by 1 − αL."""
+    start = make_forecast(bowl).start
+    share = max(start[0] ** 2 / (start @ start), 1e-30) if start.any() else 1.0
+    factors = (
+        max(0.6 ** (1 / steps), 0.9),
+        0.5,
+        -np.clip(0.12 ** (1 / steps), 0.7, 0.98),
+        -np.clip((2 / share) ** (1.5 / steps), 1.02, 4),  # it is out of the frame by halfway
+    )
+    return [float(f"{(1 - factor) * bowl.alpha_limit() / 2:.3g}") for factor in factors]
+
+
+def _fate(run: Descent, optimum: Any) -> str:
+    if run.status == "diverged":
+        return "diverges"
+    excess = excess_costs(run, optimum)
+    left = excess[-1] / excess[0] if excess[0] else 0.0
+    pull = 2 * run.rates[0] / run.bowl.alpha_limit()  # αL
+    if pull > 1.5:
+        return "oscillates"
+    if left < 1e-4:
+        return "good"
+    if pull < 0.3:
+        return "too small" if left > 0.01 else "a little slow"
+    return "good, but the valley is slow"

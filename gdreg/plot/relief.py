@@ -1,0 +1,82 @@
+"""`surface`: the bowl in three dimensions, with the paths running down it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from gdreg.descent import Descent
+from gdreg.errors import InputError
+from gdreg.inputs import Array
+from gdreg.plot import geometry
+from gdreg.plot.canvas import GREY, PALE, panel, points
+from gdreg.plot.contours import Map, axis_names, make_map, mark_ends, path_look, plane_note
+from gdreg.plot.lettering import Key, heading, legend, name_axes
+from gdreg.plot.runs import checked_runs, draw_line, run_names, with_fate
+
+_SHADES = LinearSegmentedColormap.from_list("bowl", ["#b4c2d0", "#f4f7fa"])
+
+
+def surface(
+    *runs: Descent,
+    coefficients: Sequence[str] | None = None,
+    scaled: bool | None = None,
+    labels: Sequence[str] | None = None,
+    ax: Axes | None = None,
+    style: str = "print",
+) -> Axes:
+    """J as a surface over two coefficients, with each run's path. The options are `contour`'s."""
+    given = checked_runs(runs, "surface")
+    chart, names = make_map(given, coefficients, scaled), run_names(given, labels)
+    plane = chart.plane
+    if len(plane.columns) < 2:
+        raise InputError(
+            "A surface needs two coefficients, and this model has one. contour draws its cost."
+        )
+
+    def lifted(xy: Array) -> Array:
+        return np.column_stack([xy, plane.least + plane.excess(xy)])
+
+    with panel(ax, style, "3d", height=5.8) as axes:
+        _draw_bowl(axes, chart)
+        keys: list[Key] = []
+        for i, (run, name, path) in enumerate(zip(given, names, chart.paths, strict=True)):
+            name = with_fate(run, name) + ", projected" * (not plane.whole)
+            xyz = lifted(path.points)
+            xyz[~chart.frame.holds(path.points) & (not path.left)] = np.nan
+            look = path_look(i, run, path, chart.frame)
+            keys.append((draw_line(axes, run, xyz, label=name, **look), name))
+        starts = np.array([path.points[0] for path in chart.paths])
+        keys += mark_ends(axes, lifted(starts), lifted(plane.optimum[None]))
+        name_axes(axes, *axis_names(plane), "cost J")
+        legend(axes, keys, drop=0.5)
+        heading(axes, "Descent on the surface of J", plane_note(chart))
+    return axes
+
+
+def _draw_bowl(ax: Any, chart: Map) -> None:
+    plane, frame = chart.plane, chart.frame
+    grid = np.stack(np.meshgrid(*np.linspace(frame.low, frame.high, 31).T), axis=-1)
+    heights = plane.least + plane.excess(grid)
+    ax.computed_zorder = False  # or the surface would hide the paths
+    ax.plot_surface(
+        grid[..., 0], grid[..., 1], heights, cmap=_SHADES, alpha=0.7, edgecolor="#8d99a6",
+        linewidth=points(0.12), zorder=1,
+    )  # fmt: skip
+    for level in geometry.contour_levels(plane, frame):
+        ring = geometry.ring(plane, frame, level, count=301)
+        ring[~frame.holds(ring)] = np.nan
+        ax.plot(*ring.T, plane.least + level, color=GREY, linewidth=points(0.35), zorder=2)
+    ax.set(xlim=(frame.low[0], frame.high[0]), ylim=(frame.low[1], frame.high[1]))
+    ax.view_init(elev=32, azim=-58)
+    ax.set_box_aspect((4, 4, 2.6), zoom=0.92)
+    font = mpl.rcParams["font.size"]
+    ax.tick_params(labelsize=0.85 * font, labelcolor=GREY, pad=0.1 * font)
+    ax.locator_params(nbins=4)
+    for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
+        axis.labelpad = 0.7 * font
+        axis.pane.set(facecolor="white", edgecolor=PALE)
+    ax.grid(False)

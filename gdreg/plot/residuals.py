@@ -1,0 +1,131 @@
+"""`diagnostics`: the four plots that R draws for a linear model."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import ndtri
+
+from gdreg.errors import InputError
+from gdreg.inference import Fit
+from gdreg.inference.estimates import weighted
+from gdreg.inference.influence import influence
+from gdreg.inputs import Array
+from gdreg.plot import geometry
+from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, new_sheet, points, styled
+from gdreg.plot.fitted import draw_points, thinned_note
+from gdreg.plot.lettering import heading, level_headings, name_axes, number, short
+from gdreg.plot.panels import headline
+from gdreg.plot.placement import Labels
+from gdreg.plot.smoothing import lowess
+
+NAMED = 3  # rows in each panel, as in R
+
+
+def diagnostics(fit: Fit, *, style: str = "print") -> Figure:
+    """Residuals against fitted, normal Q-Q, scale-location, and residuals against leverage.
+
+    The three most extreme rows in each panel are named. The curves are lowess smooths.
+    """
+    if not isinstance(fit, Fit):
+        raise InputError(f"diagnostics takes the result of lm; got {type(fit).__name__}.")
+    figure, problem, measures = new_sheet(9.6, 7.6, style), fit.problem, influence(fit)
+    fitted, standard, hat = measures[".fitted"], measures[".std.resid"], measures[".hat"]
+    residuals = weighted(problem, fit.residuals)
+    if problem.weights is not None:
+        residuals = np.where(problem.weights > 0, residuals, np.nan)
+    across, up = f"fitted {short(problem.response)}", "standardised residual"
+
+    with styled(style):
+        first, second, third, fourth = axes = figure.subplots(2, 2).ravel()
+        _draw_rows(first, fit, "Residuals against fitted", fitted, residuals, residuals)
+        name_axes(first, across, "residual" if problem.weights is None else "weighted residual")
+
+        quantiles = normal_quantiles(standard)
+        _draw_rows(second, fit, "Normal Q-Q", quantiles, standard, standard, smooth=False)
+        _draw_quartile_line(second, standard[np.isfinite(standard)])
+        name_axes(second, "normal quantile", up)
+
+        _draw_rows(third, fit, "Scale-location", fitted, np.sqrt(np.abs(standard)), standard)
+        third.set_ylim(bottom=0)
+        name_axes(third, across, f"√|{up}|")
+
+        note = "Dashed lines: Cook's distance."
+        labels = _draw_rows(
+            fourth, fit, "Residuals against leverage", hat, standard, measures[".cooksd"], note=note
+        )
+        _draw_cooks_contours(fourth, labels, fit.rank, measures[".cooksd"])
+        name_axes(fourth, "leverage", up)
+
+        for ax in (first, fourth):
+            ax.axhline(0, color=GREY, linewidth=points(0.6), linestyle=":", zorder=1)
+        level_headings(axes[:2])
+        level_headings(axes[2:])
+        headline(figure, f"Diagnostics: {short(problem.describe(), 100)}")
+    return figure
+
+
+def normal_quantiles(values: Array) -> Array:
+    """Where each value would be in a normal sample, by its rank. The offset is that of R."""
+    known = np.flatnonzero(np.isfinite(values))
+    m, quantiles = len(known), np.full(len(values), np.nan)
+    offset = 3 / 8 if m <= 10 else 1 / 2
+    shares = (np.arange(1, m + 1) - offset) / (m + 1 - 2 * offset)
+    quantiles[known[np.argsort(values[known])]] = ndtri(shares)
+    return quantiles
+
+
+def _draw_rows(
+    ax: Axes, fit: Fit, title: str, x: Array, y: Array, extremity: Array, smooth: bool = True,
+    note: str = "",
+) -> Labels:  # fmt: skip
+    dress(ax)
+    ax.locator_params(nbins=6)
+    labels, rows = Labels(ax), np.flatnonzero(np.isfinite(x) & np.isfinite(y))
+    if not len(rows):
+        heading(ax, title, "Undefined: the fit leaves no residuals.")
+        return labels
+    x, y, extremity = x[rows], y[rows], np.abs(extremity[rows])
+    if np.ptp(x) <= 1e-10 * np.abs(x).max():  # as the leverages of a balanced design are
+        x = np.full(len(x), x[0])
+    named = np.argpartition(-extremity, min(NAMED, len(x)) - 1)[:NAMED]
+    named = named[extremity[named] > 0]
+    drawn = np.union1d(geometry.scattered(x, y, 3000), named)
+    draw_points(ax, x[drawn], y[drawn])
+    ax.margins(0.06, 0.1)
+    labels.avoid(np.column_stack([x, y])[drawn])
+    ax.scatter(x[named], y[named], s=points(3.2) ** 2, color=RED, marker="D", lw=0, zorder=4)
+    for i in named:
+        labels.beside((x[i], y[i]), short(fit.problem.labels[rows[i]], 24), color=INK)
+    if smooth and np.ptp(x):
+        ax.plot(*lowess(x, y), color=BLUE, zorder=3, label="lowess", scaley=False)
+    ax.autoscale_view()
+    if lost := fit.nobs - len(rows):
+        note += f" Left out, with leverage 1: {lost:,} of the rows."
+    heading(ax, title, f"{note} {thinned_note(len(drawn), len(rows))}".strip())
+    return labels
+
+
+def _draw_quartile_line(ax: Axes, values: Array) -> None:
+    if len(values):
+        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+        (low, high), x = np.quantile(values, [0.25, 0.75]), np.array(ax.get_xlim())
+        y = (low + high) / 2 + x * (high - low) / (2 * ndtri(0.75))
+        ax.plot(x, y, color=BLUE, linestyle="--", linewidth=points(0.8), label="quartile line")
+
+
+def _draw_cooks_contours(ax: Axes, labels: Labels, rank: int, distances: Array) -> None:
+    """D = r²h / (p(1 − h)). R draws 0.5 and 1; if no row is near those, a lower one is added."""
+    if not rank or not np.isfinite(distances).any():
+        return
+    right, (bottom, top) = min(ax.get_xlim()[1], 1.03), ax.get_ylim()
+    ax.set(xlim=(0, right), ylim=(bottom, top))
+    hat = np.linspace(right / 300, min(right, 1), 150)
+    levels, largest = [0.5, 1.0], float(np.nanmax(distances))
+    if 0 < largest < 0.1:
+        levels.append(float(f"{largest:.0e}"))
+    for level in levels:
+        for side in (1, -1):
+            curve = np.column_stack([hat, side * np.sqrt(level * rank * (1 - hat) / hat)])
+            name = f"Cook's distance {level:g}"
+            ax.plot(*curve.T, color=GREY, linestyle="--", linewidth=points(0.6), label=name)
+            labels.on(curve[::-2], number(level), color=GREY)

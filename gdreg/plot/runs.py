@@ -1,0 +1,90 @@
+"""The runs given to a figure: checked, named, and drawn as lines."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from gdreg.descent import Descent
+from gdreg.errors import InputError
+from gdreg.inputs import Array
+from gdreg.plot.canvas import points
+from gdreg.plot.geometry import Indices
+from gdreg.plot.lettering import number, short
+from gdreg.plot.placement import Labels
+
+
+class Trace(NamedTuple):
+    """A run as drawn: the line, and the entry of the history at each of its points."""
+
+    line: Line2D
+    entries: Indices
+
+
+def checked_runs(given: Sequence[Any], figure: str) -> list[Descent]:
+    """The runs may come one by one, or in a list."""
+    runs = list(given[0] if len(given) == 1 and isinstance(given[0], list | tuple) else given)
+    wrong = [type(run).__name__ for run in runs if not isinstance(run, Descent)]
+    if wrong or not runs:
+        raise InputError(
+            f"{figure} takes results of gradient_descent; got {wrong[0] if wrong else 'none'}. "
+            "For your own loop's path, use Descent.from_path(thetas, X, y)."
+        )
+    return runs
+
+
+def one_run(run: Any, figure: str) -> Descent:
+    return checked_runs([[run]], figure)[0]
+
+
+def run_names(runs: Sequence[Descent], labels: Any = None) -> list[str]:
+    """The caller's labels, or each run's settings."""
+    if labels is not None:
+        labels = [labels] if isinstance(labels, str) or not np.iterable(labels) else list(labels)
+        if len(labels) != len(runs):
+            raise InputError(f"Give one label for each run; got {len(labels)} for {len(runs)}.")
+        return [short(label, 120) for label in labels]
+    mixed = len({run.settings.batch_size for run in runs}) > 1
+    models = [run.problem.formula or run.problem.describe() for run in runs]
+    names = [
+        f"{short(model)}: " * (len(set(models)) > 1) + _settings(run, mixed)
+        for run, model in zip(runs, models, strict=True)
+    ]
+    return [f"{name} (run {i + 1})" if names.count(name) > 1 else name
+            for i, name in enumerate(names)]  # fmt: skip
+
+
+def _settings(run: Descent, mixed: bool) -> str:
+    if run.alpha is None:
+        return "own path"
+    size, momentum = run.settings.batch_size, run.settings.momentum
+    words = ["batch"] * mixed if size is None else [f"batches of {size:,}"]
+    words = ["stochastic"] if size == 1 else words
+    first = float(run.settings.rates(range(1))[0])
+    words += [f"α from {number(first, 3)}" if callable(run.alpha) else f"α = {number(first)}"]
+    words += [f"momentum {momentum:g}"] * (momentum > 0) + ["scaled"] * run.scaled
+    return ", ".join(words)
+
+
+def with_fate(run: Descent, name: str) -> str:
+    return f"{name} (diverged)" if run.status == "diverged" else name
+
+
+def draw_line(ax: Axes, run: Descent, xy: Array, **look: Any) -> Line2D:
+    """A noisy run gets a thin line, which buries less."""
+    if run.settings.batch_size is not None and len(xy) > 60:
+        look |= {"linewidth": points(0.55), "alpha": 0.85, "zorder": 2.8}
+    return ax.plot(*xy.T, **{"zorder": 3, **look})[0]
+
+
+def mark_exit(ax: Axes, labels: Labels, xy: Array, colour: str) -> None:
+    """An arrowhead and a word where a diverging run leaves the frame."""
+    head = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0, "linewidth": 0}
+    tail = xy[-1] + 0.02 * (xy[-2] - xy[-1])
+    ax.annotate(
+        "", tuple(xy[-1]), tuple(tail), arrowprops={**head, "mutation_scale": points(11)},
+        annotation_clip=False, in_layout=False, gid="outcome",
+    )  # fmt: skip
+    labels.beside(xy[-1], "diverged", color=colour, gid="outcome")
