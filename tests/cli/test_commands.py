@@ -50,7 +50,7 @@ def test_fit_prints_the_comparison(run):
 
 
 def test_standard_input_and_no_formula(run, monkeypatch):
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(b"0;1\n1;3\n2;4\n3;8\n")))
+    monkeypatch.setattr("sys.stdin", io.StringIO("0;1\n1;3\n2;4\n3;8\n"))
     out, err = run("fit", "-", "--json")
     assert strict_json(out)["theta"] == pytest.approx([0.7, 2.2])
     assert "standard input (separated by semicolons; no header" in err
@@ -67,10 +67,32 @@ def test_every_option_of_gradient_descent_is_there():
 
 
 def test_options_reach_the_engine(run):
-    options = "--alpha 0.1 --steps 1 --start -1 2 --no-scale --no-shortcuts --json".split()
+    options = [
+        "--alpha",
+        "0.1",
+        "--steps",
+        "1",
+        "--start",
+        "-1",
+        "2",
+        "--no-scale",
+        "--no-shortcuts",
+        "--json",
+    ]
     # The errors at the start are -2, -2, -1, -3, so the gradient is (-2, -3.25).
     assert strict_json(run("fit", "line.csv", *options)[0])["theta"] == pytest.approx([-0.8, 2.325])
-    options = "--batch-size 2 --epochs 3 --momentum 0.5 --seed 4 --no-intercept --json".split()
+    options = [
+        "--batch-size",
+        "2",
+        "--epochs",
+        "3",
+        "--momentum",
+        "0.5",
+        "--seed",
+        "4",
+        "--no-intercept",
+        "--json",
+    ]
     same = gdreg.gradient_descent(
         [0, 1, 2, 3], [1, 3, 4, 8], batch_size=2, epochs=3, momentum=0.5, seed=4, intercept=False
     )
@@ -79,7 +101,19 @@ def test_options_reach_the_engine(run):
 
 def test_reading_options_and_a_formula_after_them(run):
     save("odd.txt", "2019:2020\n0:1\n1,0:3\n2:4\n3:8\n-9:5\n")
-    options = "--sep : --decimal , --header yes --missing -9 --encoding cp1252 --json".split()
+    options = [
+        "--sep",
+        ":",
+        "--decimal",
+        ",",
+        "--header",
+        "yes",
+        "--missing",
+        "-9",
+        "--encoding",
+        "cp1252",
+        "--json",
+    ]
     result = strict_json(run("fit", "odd.txt", *options, "`2020` ~ `2019`")[0])
     assert result["theta"] == pytest.approx([0.7, 2.2]) and result["dropped"] == 1
 
@@ -116,7 +150,7 @@ def test_predict(run, new):
     result = strict_json(run("fit", "line.csv", "--predict", "new.csv", "--json")[0])
     assert result["predictions"] == [pytest.approx(22.7), None, pytest.approx(0.7)]
     assert run("fit", "line.csv", "--predict", "new.csv")[0].split()[-6:] == (
-        "0 22.7 1 NA 2 0.7".split()
+        ["0", "22.7", "1", "NA", "2", "0.7"]
     )
 
 

@@ -1,7 +1,8 @@
 """Reading a table from the file as it was saved, or saying what stands in the way.
 
-`source` and `sheets` give text; `lines` finds the separator and `layout` the header, from a
-sample; `body` has pandas parse the rows; `table` finishes each column with `amounts` or `words`.
+`source` and `sheets` give text; `lines` finds the separator; `layout` finds the first row of data
+in a sample, with `titles` and `header`; `body` has pandas parse the rows; `table` finishes
+each column with `amounts` or `words`.
 """
 
 import os

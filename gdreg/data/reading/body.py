@@ -102,21 +102,23 @@ class Body:
 
     def _is_regular(self, frame: pd.DataFrame) -> bool:
         """A quick proof that every row is full, which saves a walk through them in Python."""
-        texts = [frame[j].tolist() for j in frame if self.quoted and frame[j].dtype == object]
+        texts = [frame[j].tolist() for j in frame if self.quoted and is_text(frame[j])]
         inside_quotes = "".join(map("".join, texts))
         if "\n" in inside_quotes or "\r" in inside_quotes:
             return False
-        if not all(_empty(frame[j]).all() for j in range(self.layout.reach, self.width)):
+        if not all(is_empty(frame[j]).all() for j in range(self.layout.reach, self.width)):
             return False
         # pandas pads a short row with empty cells, so only a row that ends in one can be short.
-        doubtful = frame[_empty(frame[self.layout.width - 1])]
+        doubtful = frame[is_empty(frame[self.layout.width - 1])]
         if doubtful.empty:
             return True
-        filled = sum(~_empty(doubtful[j]) for j in doubtful)
+        filled = sum(~is_empty(doubtful[j]) for j in doubtful)
         if self.sep == SPACES or np.min(filled) < min(2, self.layout.width - 1) or self.width == 1:
             return False
-        separators = self.data.count(self.sep.encode(), self.offset) - inside_quotes.count(self.sep)
-        return separators == len(frame) * (self.width - 1)
+        separators = np.count_nonzero(
+            np.frombuffer(self.data, "u1")[self.offset :] == ord(self.sep)
+        )
+        return bool(separators - inside_quotes.count(self.sep) == len(frame) * (self.width - 1))
 
     def _refuse_ragged(self) -> None:
         if self._survey.misfit:
@@ -154,6 +156,10 @@ class Body:
         return not numbers or (self.sep == SPACES and numbers * 3 < len(row.cells))
 
 
-def _empty(column: pd.Series) -> np.ndarray:
+def is_text(column: pd.Series) -> bool:
+    return bool(column.dtype == object)
+
+
+def is_empty(column: pd.Series) -> np.ndarray:
     values = column.to_numpy()
-    return values == "" if values.dtype == object else pd.isna(values)
+    return np.asarray(values == "" if is_text(column) else pd.isna(values))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 _MONEY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪₫₱฿¢]|USD|EUR|GBP|CHF|kr\.?|zł|Kč)"
@@ -39,7 +40,7 @@ def number(text: str, mark: str) -> Number | None:
         text = text.translate(_PLAIN)
     if text.endswith(")") and (owed := _OWED.fullmatch(text)):
         text = "-" + "".join(filter(None, owed.groups()))
-    found = _NUMBER[mark].fullmatch(text)
+    found = _NUMBER[mark].fullmatch(text.strip("'"))
     if not found:
         return None
     sign, before, inner_sign, digits, power, after = found.groups("")
@@ -50,6 +51,7 @@ def number(text: str, mark: str) -> Number | None:
     return Number(value, before + after)
 
 
+@lru_cache(maxsize=4096)  # The sample is looked over many times.
 def is_number(text: str) -> bool:
     return bool(number(text, ".") or number(text, ","))
 

@@ -10,6 +10,8 @@ import pandas as pd
 
 from gdreg.data.trouble import Trouble
 
+MOST_LEVELS = 20_000  # A column with more is a column of names, which no model can use.
+
 
 class Context(NamedTuple):
     """What the rest of the file, and the user's options, say about any one column."""
@@ -29,7 +31,10 @@ class Column:
     def __init__(self, name: str, cells: pd.Series, line: Callable[[int], int]) -> None:
         self.name, self._rows, self._line = name, cells.index, line
         self.trouble: list[Trouble] = []
-        self.codes, raw = pd.factorize(cells.to_numpy())
+        if len(cells) > MOST_LEVELS and cells.iloc[:MOST_LEVELS].is_unique:  # nothing to save
+            self.codes, raw = np.arange(len(cells)), cells.tolist()
+        else:
+            self.codes, raw = pd.factorize(cells.to_numpy())
         self.texts: list[str] = list(map(str.strip, raw))
         if not all(map(str.isascii, self.texts)):
             self.texts = list(map(tidy, self.texts))

@@ -89,6 +89,7 @@ def find_separator(data: bytes, start: int) -> str:
         max(votes.values(), default=0) * 4 <= min(len(lines) - 1, 7) or not votes
     ):  # a table of words, or one column
         votes = {sep: _even(rows) for sep, rows in splits.items() if sep != SPACES}
+        _refuse_quoted_lines(lines)
         return next((sep for sep in votes if votes[sep] * 2 > len(lines)), ",")
     fair = [sep for sep in votes if votes[sep] * 2 > max(votes.values())]
     if fair[0] == "\t":
@@ -100,6 +101,15 @@ def find_separator(data: bytes, start: int) -> str:
     if fair[:2] == [",", SPACES] and _commas_are_in_numbers(splits[","], splits[SPACES]):
         return SPACES
     return fair[0]
+
+
+def _refuse_quoted_lines(lines: list[str]) -> None:
+    """A spreadsheet that opened a file with the wrong separator saves each line as one cell."""
+    if len(lines) > 1 and all(re.fullmatch(r'"[^"]*[,;\t][^"]*"\s*', line) for line in lines):
+        raise InputError(
+            f"Each line is one quoted cell, such as {shown(lines[0].strip())}. Remove the quotes, "
+            "or split the cells with the spreadsheet's Text to Columns and save it again."
+        )
 
 
 def _even(rows: Iterable[list[str]]) -> int:

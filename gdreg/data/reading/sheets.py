@@ -31,8 +31,8 @@ def sheet_as_csv(data: bytes, sheet: str | None, mark: str, notes: list[str]) ->
             # Newer versions announce a change about merged cells, which are not used here.
             warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        names = _names(book, sheet)
-        sheets = {n: book.get_sheet_by_name(n).to_python(skip_empty_area=False) for n in names}
+            pages = {name: book.get_sheet_by_name(name) for name in _names(book, sheet)}
+        sheets = {name: page.to_python(skip_empty_area=False) for name, page in pages.items()}
     except (CalamineError, zipfile.BadZipFile, OSError) as error:
         raise InputError(
             f"It is not a spreadsheet that can be opened ({error}). If it is a zip archive, "

@@ -84,10 +84,11 @@ def _recoded(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     if name is None:
         raise InputError(f"It is neither a table of text nor a spreadsheet. {remedy}")
     try:
-        text = data.decode(name)
+        if not encoding and name == "utf-8" and data[-1:].isascii():
+            return data  # chardet has checked it all.
         if not encoding and not name.lower().startswith("utf-8"):
             notes.append(f"encoding {name}")
-        return data if name == "utf-8" else text.encode()
+        return data.decode(name).encode()
     except LookupError:
         raise InputError(f"There is no text encoding called {name!r}.") from None
     except UnicodeError as error:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from gdreg.data.reading.amounts import as_numbers, holds_numbers, whole
-from gdreg.data.reading.body import NO_MARK, Body
+from gdreg.data.reading.body import NO_MARK, Body, is_empty, is_text
 from gdreg.data.reading.cells import decimal_mark, is_number, shown
 from gdreg.data.reading.column import Column, Context, tidy
 from gdreg.data.reading.totals import refuse_totals
@@ -32,7 +32,7 @@ def build_table(
         parsed = body.parse(bulk_mark, given)
         frame = body.rows_of_data(parsed, remarks)
         names = _names(body, frame, remarks)
-        texts = [j for j in names if frame[j].dtype == object]
+        texts = [j for j in names if is_text(frame[j])]
         columns = {j: Column(names[j], frame[j], body.line) for j in texts}
         numeric = {j for j in texts if holds_numbers(columns[j], given)}
         marks |= {mark for j in numeric if (mark := decimal_mark(columns[j].texts[:2000]))}
@@ -53,7 +53,7 @@ def build_table(
             values[j] = (as_numbers if j in numeric else as_words)(columns[j], context)
     table = pd.DataFrame(values, index=frame.index, copy=False)
     measured = [j for j in names if names[j] != LABELS]
-    refuse_totals(table[measured], [frame[j] for j in texts], body.line)
+    refuse_totals(table[measured], {j: frame[j] for j in texts}, numeric, body.line)
     trouble = {j: column.trouble for j, column in columns.items()}
     return _named(table, names, trouble, layout.header.line if layout.header else 0, notes)
 
@@ -68,8 +68,7 @@ def _names(body: Body, frame: pd.DataFrame, notes: list[str]) -> dict[int, str]:
         if given[j:] and given[j]:
             names[j] = given[j]
             continue
-        cells = frame[j]
-        filled = cells[cells != ""] if cells.dtype == object else cells.dropna()
+        filled = frame[j][~is_empty(frame[j])]
         if filled.empty:
             continue
         if not header or not names:

@@ -10,40 +10,59 @@ from gdreg.data.reading.cells import shown
 from gdreg.errors import InputError
 
 _TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|somme|gesamt)\W*")
-_SUMMARY = re.compile(r"(?i).*\b(totals?|sum|means?|average|avg|overall|all|mittelwert)\b.*")
+_SUMMARY = re.compile(
+    r"(?i).*\b(totals?|sum|means?|average|avg|overall|all|median|sd|stdev|min|max|count)\b.*"
+)
 
 
-def refuse_totals(table: pd.DataFrame, labels: list[pd.Series], line: Callable[[int], int]) -> None:
-    """`labels` are the columns, as text, in which a word such as "Total" could stand."""
+def refuse_totals(
+    table: pd.DataFrame, texts: dict[int, pd.Series], numeric: set[int], line: Callable[[int], int]
+) -> None:
+    """`texts` are the columns that a label could be in, of which some are `numeric` otherwise."""
     rows = len(table)
     for i in sorted({0, *range(max(rows - 5, 0), rows)}) if rows > 2 else []:
-        cells = [(column, column.iloc[i].strip()) for column in labels]
-        for column, cell in cells:
-            plain = i > 0 and _TOTAL.fullmatch(cell) and (column == column.iloc[i]).sum() == 1
-            if plain or (_SUMMARY.fullmatch(cell) and _sums_up(table, i, named=True)):
-                raise _refusal(line(table.index[i]), f"it says {shown(cell)}")
-    if rows > 4 and _sums_up(table, rows - 1, named=False):
-        total = table.select_dtypes("number").iloc[-1].dropna().iloc[-1]
-        why = f"its numbers, such as {total:.10g}, are the sums of the rows above"
+        for j, column in texts.items():
+            label = column.iloc[i].strip()
+            sure = i > 0 and (_SUMMARY if j in numeric else _TOTAL).fullmatch(label)
+            if (sure and _occurs_once(column, i)) or (
+                _SUMMARY.fullmatch(label) and _matches(table, i, least_rows=2, means=True)
+            ):
+                raise _refusal(line(table.index[i]), f"it says {shown(label)}")
+    # With no known word to go by, one column that adds up could be chance.
+    totals = _matches(table, rows - 1, least_rows=4, means=False)
+    if len(totals) == 1:
+        labelled = any(_occurs_once(column, -1) for column in texts.values())
+        totals = totals if labelled or table.iloc[-1].isna().any() else []
+    if totals:
+        why = f"its numbers, such as {totals[-1]:.10g}, are the sums of the rows above"
         raise _refusal(line(table.index[-1]), why)
 
 
-def _sums_up(table: pd.DataFrame, i: int, named: bool) -> bool:
-    """Whether the numbers of row i are the sums (or, if it is named so, the means) of the rest."""
-    matches = 0
-    for _, column in table.items():
-        if column.dtype.kind not in "if" or pd.isna(value := column.iloc[i]):
+def _occurs_once(column: pd.Series, i: int) -> bool:
+    return bool((column == column.iloc[i]).sum() == 1)
+
+
+def _matches(table: pd.DataFrame, i: int, least_rows: int, means: bool) -> list[float]:
+    """The numbers of row i that are the sum (or mean) of the rest, if most of its numbers are."""
+    matches, misses = [], 0
+    columns = [cells.to_numpy() for _, cells in table.items() if cells.dtype.kind in "if"]
+    for values in columns:
+        value, rest = values[i], values[:i] if i else values[1:]
+        if np.isnan(value):
             continue
-        rest = column.to_numpy()[:i] if i else column.to_numpy()[1:]
         with np.errstate(all="ignore"):
-            total, count = np.nansum(rest, dtype=float), np.count_nonzero(~np.isnan(rest))
-            targets = [total, total / max(count, 1)] if named else [total]
-            close = np.isclose(value, targets, rtol=2e-3 if named else 1e-6, atol=0).any()
-        if not close:
-            return False
-        matches += int(np.count_nonzero(np.nan_to_num(rest))) > (1 if named else 3)
-    unlabelled = table.iloc[i].isna().any()
-    return matches >= (1 if named or unlabelled else 2)
+            total = rest.sum(dtype=float)
+            if np.isnan(total):
+                rest = rest[~np.isnan(rest)]
+                total = rest.sum()
+            targets = [total, total / len(rest)] if means else [total]
+            close = np.isclose(value, targets, rtol=2e-3 if means else 1e-5, atol=0).any()
+        if close and np.count_nonzero(rest) >= least_rows:
+            matches.append(float(value))
+        misses += not close
+        if misses * 2 >= len(columns):
+            return []
+    return matches if len(matches) > misses else []
 
 
 def _refusal(line: int, why: str) -> InputError:

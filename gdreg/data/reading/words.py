@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gdreg.data.reading.cells import is_gap, option, shown
-from gdreg.data.reading.column import Column, Context
-
-MOST_LEVELS = 20_000  # A column with more is a column of names, which no model can use.
+from gdreg.data.reading.column import MOST_LEVELS, Column, Context
 
 _TRUTH = {"true": True, "false": False}
 _GAPS = {"NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
@@ -31,7 +29,7 @@ def as_words(column: Column, context: Context) -> Any:
     gaps = {"", *context.missing} | (set() if context.only_given else _gaps(column, context))
     _note_near_twins(column, [text for text in texts if text not in gaps])
     levels = [np.nan if text in gaps else text for text in texts]
-    return np.array(levels, dtype=object)[column.codes]
+    return pd.Series(levels).array.take(column.codes)
 
 
 def _gaps(column: Column, context: Context) -> set[str]:
