@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import fdtrc, stdtr, stdtrit
+from scipy.special import betaln, fdtrc, stdtr, stdtrit
 
-from gdreg.closed_form import solve
+from gdreg.closed_form import Solution, solve
 from gdreg.evaluation import length
 from gdreg.factor import EPS, Factor, total_weight
 from gdreg.inference.geometry import determined
@@ -26,12 +26,9 @@ class Estimates:
     problem: Problem
     factor: Factor
     theta: Array  # NaN for an aliased column: one that the columns before it determine
+    fitted: Array
     residuals: Array  # y − fitted, unweighted
     unexplained: float  # √SSE. Roots are kept because the square of 1e200 is out of range
-
-    @property
-    def fitted(self) -> Array:
-        return self.problem.y - self.residuals
 
     @property
     def nobs(self) -> int:
@@ -94,14 +91,12 @@ class Estimates:
     @property
     def standard_errors(self) -> Array:
         """The roots of the diagonal of σ²(XᵀX)⁻¹."""
-        factor, errors = self.factor, np.full(len(self.theta), np.nan)
+        scaling, kept = self.factor.scaling, self.factor.kept
         # (ZᵀZ)⁻¹ = R⁻¹R⁻ᵀ / m, and each column of R⁻¹ changes units as a θ does.
         root = np.zeros((self.rank, len(self.theta)))
-        root[:, factor.kept] = factor.inverse.T * (self.sigma / total_weight(self.problem) ** 0.5)
-        errors[factor.kept] = np.hypot.reduce(factor.scaling.to_raw(root), axis=0, initial=0)[
-            factor.kept
-        ]
-        return errors
+        root[:, kept] = self.factor.inverse.T * (self.sigma / math.sqrt(total_weight(self.problem)))
+        errors = np.hypot.reduce(scaling.to_raw(root), axis=0, initial=0)
+        return np.where(np.isnan(self.theta), np.nan, errors)
 
     @property
     def log_likelihood(self) -> float:
@@ -145,24 +140,40 @@ def estimate(problem: Problem) -> Estimates:
     """Solve the problem with the engine's solver, on the rows that count."""
     counts = np.full(len(problem.y), True) if problem.weights is None else problem.weights > 0
     counted = problem if counts.all() else keep_rows(problem, counts)
-    theta, residuals, factor = solve(counted)
-    unexplained = length(weighted(counted, residuals))
+    if counted.weights is not None:  # θ depends only on their ratios, and these cannot overflow
+        counted = replace(counted, weights=counted.weights / counted.weights.max())
+    solution = solve(counted)
+    theta, factor = solution.theta, solution.factor
+    residuals = np.zeros(len(counts))
+    if not _perfect(counted, solution):
+        residuals[counts] = solution.residuals
+    fitted = problem.y - residuals
 
-    centre, spread, first = factor.scaling
-    terms = np.abs(theta[first:]) @ np.hypot(centre, spread)
-    floor = ROUNDING * (math.hypot(factor.y_mean, factor.y_spread) + terms)
-    if len(factor.kept) == len(residuals) or unexplained / total_weight(problem) ** 0.5 <= floor:
-        residuals, unexplained = np.zeros(len(residuals)), 0.0
+    others = problem.features[~counts]  # rows of weight 0 are predicted, as new rows are
+    fitted[~counts] = np.where(determined(factor, others), problem.evaluate(theta, others), np.nan)
+    residuals[~counts] = problem.y[~counts] - fitted[~counts]
 
-    every_residual = np.empty(len(counts))
-    every_residual[counts] = residuals
-    others = problem.features[~counts]
-    every_residual[~counts] = np.where(
-        determined(factor, others), problem.y[~counts] - problem.evaluate(theta, others), np.nan
+    estimated = np.full(len(theta), np.nan)
+    estimated[factor.kept] = theta[factor.kept]
+    unexplained = length(weighted(problem, residuals))
+    return Estimates(
+        problem, factor, frozen(estimated), frozen(fitted), frozen(residuals), unexplained
     )
-    shown = np.full(len(theta), np.nan)
-    shown[factor.kept] = theta[factor.kept]
-    return Estimates(problem, factor, frozen(shown), frozen(every_residual), unexplained)
+
+
+def _perfect(problem: Problem, solution: Solution) -> bool:
+    """Whether the residuals are only the rounding in y and in the terms that add up to it."""
+    theta, residuals, factor = solution
+    if len(factor.kept) == len(residuals):
+        return True
+    root_m, size = math.sqrt(total_weight(problem)), math.hypot(factor.y_mean, factor.y_spread)
+    # Any more is taken as noise in the data, even where x is a timestamp and the terms are huge.
+    if length(weighted(problem, residuals)) / root_m > 1e-11 * size:
+        return False
+    residuals = solve(replace(problem, y=residuals)).residuals  # less the solver's own rounding
+    centre, spread, first = factor.scaling
+    size += np.abs(theta[first:]) @ np.hypot(centre, spread)
+    return bool(length(weighted(problem, residuals)) / root_m <= ROUNDING * size)
 
 
 def keep_rows(problem: Problem, keep: NDArray[np.bool_]) -> Problem:
@@ -205,4 +216,10 @@ def f_test(fit: Estimates, explained: float, df: int) -> tuple[float, float]:
 
 def t_multiplier(fit: Estimates, level: float) -> float:
     """How many standard errors an interval of this level reaches to each side."""
-    return -float(stdtrit(fit.df_residual, (1 - number_in(level, "level", 0, 1)) / 2))
+    tail, df = (1 - number_in(level, "level", 0, 1)) / 2, fit.df_residual
+    if not df:
+        return math.nan
+    t = -stdtrit(df, tail)
+    # Older versions of SciPy give only 8 digits of t. One step of Newton's method gives the rest.
+    density = math.exp(-(df + 1) / 2 * math.log1p(t * t / df) - betaln(df / 2, 0.5)) / math.sqrt(df)
+    return float(t + (stdtr(df, -t) - tail) / density)

@@ -15,7 +15,7 @@ from gdreg.inference.estimates import Estimates, estimate, f_test, keep_rows, t_
 from gdreg.inference.influence import influence
 from gdreg.inference.summary import Summary, summarise
 from gdreg.inference.weights import row_weights
-from gdreg.inputs import Array, is_pandas, number_in
+from gdreg.inputs import Array, column_names, number_in
 from gdreg.problem import as_problem
 
 
@@ -34,9 +34,8 @@ def lm(X: Any, y: Any, *, weights: Any = None, intercept: bool = True) -> "Fit":
 
         table = as_frame(y)
         problem = as_problem(X, table, intercept, also=[] if name is None else [name])
-        labels = table.index if is_pandas(y, "DataFrame") else range(len(table))
         weights = weights if name is None else table[column(table, name)]
-        used = problem.positions
+        labels, used = table.index, problem.positions
         rows = table.take(used) if problem.dropped else table.copy()
     elif name is None:
         problem = as_problem(X, y, intercept)
@@ -114,10 +113,10 @@ class Fit(Estimates, Report):
         """The rows used, with their fitted values, residuals and measures of influence."""
         problem, rows = self.problem, self._rows
         if rows is None:
-            names = [problem.response, *problem.names[problem.intercept :]]
-            rows = pd.DataFrame(
-                np.column_stack([problem.y, problem.features]), problem.labels, names, copy=False
-            )
+            names = [*problem.names[problem.intercept :], problem.response]
+            values = np.column_stack([problem.features, problem.y])
+            rows = pd.DataFrame(values, problem.labels, names, copy=False)
+            rows.columns = column_names(rows)  # a feature may be called y too
         added = pd.DataFrame(influence(self), index=rows.index)
         if rows.columns.isin(added.columns).any():  # the table came from an earlier augment()
             rows = rows.drop(columns=added.columns, errors="ignore")

@@ -12,10 +12,15 @@ from gdreg.scaling import row_blocks
 
 def whitened(factor: Factor, features: Array) -> Iterator[tuple[slice, Array]]:
     """zᵀR⁻¹ for each row, a block at a time: on these axes the fitted rows form a round cloud."""
+    centre, spread, first = factor.scaling
     inverse = np.zeros(factor.R.shape[::-1])
     inverse[factor.kept] = factor.inverse
+    inverse[first:] /= spread[:, None]
     for rows in row_blocks(*features.shape):
-        yield rows, factor.scaling.design(features[rows]) @ inverse
+        block = (features[rows] - centre) @ inverse[first:]
+        if first:
+            block += inverse[0]
+        yield rows, block
 
 
 def remoteness(factor: Factor, features: Array) -> Array:

@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from gdreg.display import Table
 
@@ -14,17 +15,19 @@ def together(values: Iterable[float], digits: int = 4) -> list[str]:
     """One notation for all: the narrower, with decimals enough for each to show its digits.
 
     >>> together([1.5, 100, -0.12345]), together([1e-10, 2.5])
-    (['1.5000', '100.0000', '-0.1235'], ['1.0e-10', '2.5e+00'])
+    (['  1.5000', '100.0000', ' -0.1235'], ['1.0e-10', '2.5e+00'])
     """
     values = [value + 0.0 for value in values]  # no negative zero
     finite = [value for value in values if math.isfinite(value)]
-    needs = [_digits_and_exponent(value, digits) for value in finite]
-    fixed = f".{max([0, *(shown - 1 - exponent for shown, exponent in needs)])}f"
-    scientific = f".{max([1, *(shown for shown, _ in needs)]) - 1}e"
+    needs = [_needs(value, digits) for value in finite] or [(1, 0, 1)]
+    shown, decimals, whole = map(max, zip(*needs, strict=True))
+    fixed, scientific = f".{decimals}f", f".{shown - 1}e"
     widest = max((len(format(abs(value), scientific)) for value in finite), default=0)
     widest += any(value < 0 for value in finite)
-    style = fixed if all(len(format(value, fixed)) <= widest for value in finite) else scientific
-    return [format(value, style) if math.isfinite(value) else _word(value) for value in values]
+    width, style = min(
+        (whole + bool(decimals) + decimals, fixed), (widest, scientific), key=itemgetter(0)
+    )
+    return [format(v, style).rjust(width) if math.isfinite(v) else _word(v) for v in values]
 
 
 def alone(value: float, digits: int = 4) -> str:
@@ -43,7 +46,7 @@ def p_values(values: Sequence[float], digits: int) -> list[str]:
     >>> p_values([0.25, 3.617e-5, 0.0], digits=3)
     ['0.25', '3.62e-05', '< 2e-16']
     """
-    texts = {}
+    texts: dict[float, str] = {}
     for low, high in ((SMALLEST_P, 1e-4), (1e-4, math.inf)):
         group = [p for p in values if low <= p < high]
         texts.update(zip(group, together(group, digits), strict=True))
@@ -77,9 +80,12 @@ def matrix(table: Table) -> list[str]:
     return done + lines
 
 
-def _digits_and_exponent(value: float, digits: int) -> tuple[int, int]:
-    mantissa, exponent = f"{abs(value):.{digits - 1}e}".split("e")
-    return max(1, len(mantissa.replace(".", "").rstrip("0"))), int(exponent)
+def _needs(value: float, digits: int) -> tuple[int, int, int]:
+    """Significant digits less trailing zeros, and the places after and before the point."""
+    mantissa, _, power = f"{abs(value):.{digits - 1}e}".partition("e")
+    shown, exponent = max(1, len(mantissa.replace(".", "").rstrip("0"))), int(power)
+    whole = f"{value:.{max(0, digits - exponent)}f}".partition(".")[0]
+    return shown, max(0, shown - 1 - exponent), len(whole)
 
 
 def _word(value: float) -> str:

@@ -17,7 +17,7 @@ from gdreg.problem import Problem
 def rows_to_keep(problem: Problem, rows: Any) -> NDArray[np.bool_]:
     """False for each row that `rows` names: one label, or several."""
     index = pd.Index(problem.labels)
-    one = not is_list_like(rows) or (isinstance(rows, tuple) and isinstance(index, pd.MultiIndex))
+    one = not is_list_like(rows) or (isinstance(rows, tuple) and isinstance(index[0], tuple))
     if isinstance(rows, pd.DataFrame):
         raise InputError("without takes row labels, not a table. Pass the table's .index.")
     keep = np.full(len(index), True)

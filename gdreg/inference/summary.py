@@ -10,7 +10,7 @@ from gdreg.display import Block, Report, Table, as_text
 from gdreg.inference import r_format
 from gdreg.inference.estimates import Estimates, f_test, t_tests, weighted
 
-STARS = ((0.001, "***"), (0.01, "** "), (0.05, "*  "), (0.1, ".  "))
+STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
@@ -66,15 +66,16 @@ def summarise(fit: Estimates, call: str, notes: Sequence[str]) -> Summary:
 
 
 def _residuals(fit: Estimates) -> Table | str:
-    """Their quartiles; or, with few degrees of freedom, each row that counts."""
+    """Their quartiles; or all of them, if there are few degrees of freedom."""
     if not fit.df_residual:
         return f"ALL {fit.rank} residuals are 0: no residual degrees of freedom!"
     residuals = weighted(fit.problem, fit.residuals)
+    size = np.abs(residuals).max()
     if fit.df_residual <= 5:
+        residuals = np.where(np.abs(residuals) > 1e-12 * size, residuals, 0.0)  # not just rounding
         labels = [str(label) for label in fit.problem.labels]
         return Table(labels, [r_format.together(residuals.tolist())], left=0)
     quartiles = np.quantile(residuals, [0, 0.25, 0.5, 0.75, 1]).tolist()
-    size = max(map(abs, quartiles))
     places = max(0, math.floor(5.5 - math.log10(size))) if size else 0
     cells = r_format.together(round(value, places) for value in quartiles)
     return Table(["Min", "1Q", "Median", "3Q", "Max"], [cells], left=0)
@@ -94,16 +95,16 @@ def _coefficients(fit: Estimates) -> Table:
             cells[j] = "NA"
     if any(value < 0.1 for value in p):
         marks = [next((mark for limit, mark in STARS if value <= limit), "") for value in p]
-        width = max(len(mark.strip()) for mark in marks)
-        columns[""] = [mark.strip().ljust(width) for mark in marks]
+        width = max(map(len, marks))
+        columns[""] = [mark.ljust(width) for mark in marks]
     return Table(["", *columns], list(zip(fit.problem.names, *columns.values(), strict=True)))
 
 
 def _estimates_and_errors(values: list[float]) -> list[str]:
-    """Both columns share their decimals: three digits of the largest value, at least."""
+    """Both columns share their decimals: enough for four digits of the smallest value."""
     sizes = [abs(value) for value in values if value and math.isfinite(value)]
-    places = [max(1, 3 - math.floor(math.log10(size))) for size in sizes]
-    return r_format.together(round(value, max(places, default=3)) for value in values)
+    places = max(1, 3 - math.floor(math.log10(min(sizes, default=1))))
+    return r_format.together(round(value, places) for value in values)
 
 
 def _overall(fit: Estimates) -> str:

@@ -50,7 +50,9 @@ def _one_for_each_row(weights: Any, rows: int) -> Any:
             f"weights has length {shape[0]} but the data has {rows} rows. Give one weight for each "
             "row, including any row with missing values."
         )
-    return weights if is_pandas(weights, "Series") else pd.DataFrame(weights).squeeze(axis=1)
+    if is_pandas(weights, "Series"):
+        return weights
+    return pd.DataFrame(weights).iloc[:, 0].rename(None)
 
 
 def _checked(cells: pd.Series) -> Array:
