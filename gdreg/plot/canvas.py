@@ -9,6 +9,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from gdreg.errors import InputError
 
@@ -62,7 +63,8 @@ def sheet_options(width: float, height: float, style: str) -> dict[str, Any]:
     """For a new figure that is this many inches in print."""
     larger = _chosen(style)[2]
     size = (width * larger, height * larger)
-    return {"figsize": size, "layout": "constrained", "facecolor": "white"}
+    layout = ConstrainedLayoutEngine(w_pad=0.1 * larger, h_pad=0.07 * larger)
+    return {"figsize": size, "layout": layout, "facecolor": "white"}
 
 
 def new_sheet(width: float, height: float, style: str) -> Figure:
@@ -88,7 +90,7 @@ def styled(style: str) -> Iterator[None]:
 
 
 @contextmanager
-def panel(ax: Any, style: str, projection: str | None = None, height: float = 4.9) -> Iterator[Any]:
+def panel(ax: Any, style: str, projection: str | None = None, height: float = 4.5) -> Iterator[Any]:
     """The caller's Axes or new ones, to be drawn on in the style."""
     if ax is not None and not isinstance(ax, Axes):
         raise InputError(f"ax must be one matplotlib Axes; got {type(ax).__name__}.")

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
 
 from gdreg.descent import Descent
 from gdreg.errors import InputError
@@ -15,15 +16,12 @@ from gdreg.plot.canvas import GREY, INK, dress, panel, pen, points
 from gdreg.plot.geometry import Frame, Indices, Plane
 from gdreg.plot.lettering import Key, heading, legend, name_axes, number, short
 from gdreg.plot.placement import Labels
-from gdreg.plot.runs import Trace, checked_runs, draw_line, mark_exit, run_names, with_fate
-
-SHAPE = 0.75  # of the panel: height over width
+from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
 
 
 class Path(NamedTuple):
     points: Array
     entries: Indices  # of the history, one for each point
-    left: bool  # it diverged, and its last point is where it leaves the frame
 
 
 class Map(NamedTuple):
@@ -50,27 +48,30 @@ def contour(
     labels: a name for each run, in place of its settings.
     """
     given = checked_runs(runs, "contour")
-    chart, names = make_map(given, coefficients, scaled), run_names(given, labels)
-    with panel(ax, style, height=5.8) as axes:
+    plane, names = shared_plane(given, coefficients, scaled), run_names(given, labels)
+    with panel(ax, style, height=5.0) as axes:
+        chart = make_map(given, plane, float(axes.bbox.height / axes.bbox.width))
         legend(axes, draw_map(axes, chart, list(map(with_fate, given, names)))[1])
     return axes
 
 
-def make_map(runs: Sequence[Descent], coefficients: Any, scaled: Any, shape: float = SHAPE) -> Map:
+def shared_plane(runs: Sequence[Descent], coefficients: Any, scaled: Any) -> Plane:
     _refuse_different_data(runs)
     scaled = all(run.scaled for run in runs) if scaled is None else flag(scaled, "scaled")
-    plane = geometry.plane_through(runs[0], scaled, coefficients)
-    chosen = [
-        geometry.spaced(r.steps, 1500 if r.settings.batch_size is None else 350) for r in runs
-    ]
+    return geometry.plane_through(runs[0], scaled, coefficients)
+
+
+def make_map(runs: Sequence[Descent], plane: Plane, shape: float | None) -> Map:
+    chosen = [geometry.spaced(r.steps, 200 if r.settings.batch_size else 1500) for r in runs]
     lines = [plane.project(run.thetas[entries]) for run, entries in zip(runs, chosen, strict=True)]
     held = [xy[geometry.worth_framing(r)[e]] for r, e, xy in zip(runs, chosen, lines, strict=True)]
     frame = geometry.frame_around(plane, np.vstack(held), shape)
+    distant = Frame(frame.low - 1e3 * frame.size, frame.high + 1e3 * frame.size, False)
     paths = []
     for run, entries, xy in zip(runs, chosen, lines, strict=True):
-        xy, left = geometry.until_exit(xy, frame) if run.status == "diverged" else (xy, False)
-        xy = np.clip(xy, frame.low - 1e3 * frame.size, frame.high + 1e3 * frame.size)
-        paths.append(Path(xy, entries[: len(xy)], left))
+        if run.status == "diverged":  # one step past the edge, or it would cross again and again
+            xy = geometry.until_exit(xy[: len(geometry.until_exit(xy, frame)[0])], distant)[0]
+        paths.append(Path(np.clip(xy, distant.low, distant.high), entries[: len(xy)]))
     return Map(runs, plane, frame, paths)
 
 
@@ -106,8 +107,10 @@ def plane_note(chart: Map) -> str:
     if not plane.whole:
         others = plane.bowl.R.shape[1] - 2
         rest = "coefficient" if others == 1 else f"{others:,} coefficients"
-        notes.append(f"A plane through the optimum, with the other {rest} held there.")
+        notes.append(f"Plane through the optimum, with the other {rest} held there.")
         notes.append("Paths are projections.")
+    if any(run.settings.batch_size and len(run.steps) > 200 for run in chart.runs):
+        notes.append("Noisy paths are thinned.")
     if not plane.bowl.unique:
         notes.append("The optimum is not unique.")
     return " ".join(notes)
@@ -117,21 +120,19 @@ def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], l
     plane, frame = chart.plane, chart.frame
     flat, labels, note = len(plane.columns) == 2, Labels(ax), plane_note(chart)
     dress(ax, grid=not flat)
-    ax.set_xlim(frame.low[0], frame.high[0])
-    ax.locator_params(nbins=5)
+    ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
     if flat:
         _draw_contours(ax, labels, plane, frame)
-        ax.set_ylim(frame.low[1], frame.high[1])
-        if frame.equal:
-            ax.set_aspect("equal")
-        elif plane.whole:
-            note += " The axes differ in scale, so right angles do not look right."
+        if plane.whole and not frame.equal:
+            note += " The axes differ in scale, so right angles are distorted."
         if plane.whole and any(run.scaled != plane.bowl.scaled for run in chart.runs):
             other = "unscaled" if plane.bowl.scaled else "scaled"
             note += f" Steps taken on {other} features do not cross these contours squarely."
     else:
         curve = _on_curve(plane, np.linspace(frame.low, frame.high, 200))
         ax.plot(*curve.T, color=GREY, linewidth=points(0.7))
+        low, high = curve.min(axis=0), curve.max(axis=0)
+        frame = Frame(low - [0, 0.06 * (high[1] - low[1])], high, False)
 
     def placed(xy: Array) -> Array:
         return xy if flat else _on_curve(plane, xy)
@@ -139,24 +140,50 @@ def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], l
     traces, keys = [], list[Key]()
     for i, (run, name, path) in enumerate(zip(chart.runs, names, chart.paths, strict=True)):
         xy, name = placed(path.points), name + ", projected" * (not plane.whole)
-        line = draw_line(ax, run, xy, label=name, **path_look(i, run, path, frame))
+        line = draw_line(ax, run, xy, label=name, **path_look(i, run, path, chart.frame))
         labels.avoid(xy, joined=True)
-        if path.left:
-            mark_exit(ax, labels, xy, pen(i)["color"])
+        if run.status == "diverged":
+            labels.diverging(xy, line.get_color())
         traces.append(Trace(line, path.entries))
         keys.append((line, name))
     starts = placed(np.array([path.points[0] for path in chart.paths]))
     best = placed(plane.optimum[None])
     keys += mark_ends(ax, starts, best)
     labels.avoid(np.vstack([starts, best]))
+    _show_frame(ax, frame)
     name_axes(ax, *[*axis_names(plane), "cost J"][:2])
     heading(ax, f"Descent on the {'contours' if flat else 'curve'} of J", note.strip())
     return traces, keys
 
 
+def _show_frame(ax: Axes, frame: Frame) -> None:
+    """Equal axes widen the frame to fill the panel. Shared axes cannot, so their panel shrinks."""
+    ax.set(xlim=(frame.low[0], frame.high[0]), ylim=(frame.low[1], frame.high[1]))
+    if frame.equal and (
+        ax.get_shared_x_axes().joined(ax, ax) or ax.get_shared_y_axes().joined(ax, ax)
+    ):
+        ax.set_aspect("equal", adjustable="box")
+    elif frame.equal:
+        ax.dataLim.set_points(np.array([frame.low, frame.high]))
+        ax.set(xmargin=0, ymargin=0, autoscale_on=True)
+        ax.set_aspect("equal", adjustable="datalim")
+        ax.add_artist(_Reframe()).set_in_layout(False)
+
+
+class _Reframe(Artist):
+    """Each trial of a layout widens equal axes further. This starts again from the frame."""
+
+    zorder = -2
+
+    def draw(self, renderer: Any) -> None:
+        ax: Any = self.axes
+        ax.autoscale_view()
+        ax.apply_aspect()
+
+
 def path_look(i: int, run: Descent, path: Path, frame: Frame) -> dict[str, Any]:
     """Mark the steps, but only those that are far enough apart to be told from each other."""
-    shares, marked = path.points[: len(path.points) - path.left] / frame.size, [0]
+    shares, marked = path.points / frame.size, [0]
     for k in range(1, len(shares) if run.settings.batch_size is None or len(shares) <= 60 else 0):
         if np.abs(shares[k] - shares[marked]).max(axis=1).min() > 0.025:
             marked.append(k)
@@ -177,16 +204,21 @@ def _on_curve(plane: Plane, thetas: Array) -> Array:
 
 
 def _draw_contours(ax: Axes, labels: Labels, plane: Plane, frame: Frame) -> None:
-    """Rings that darken towards the bottom of the bowl, each with its value of J if there is room."""
+    """Rings that darken towards the bottom of the bowl, with J on those that have room for it."""
     levels = geometry.contour_levels(plane, frame)[::-1]
     rings = [geometry.ring(plane, frame, level) for level in levels]
     shades = [(1 - 0.16 * d, 1 - 0.125 * d, 1 - 0.09 * d) for d in np.linspace(0.1, 1, len(rings))]
-    bands = PolyCollection(rings, facecolors=shades, edgecolors="#8d99a6", linewidths=points(0.4))
-    bands.set(gid="contours", zorder=1)
-    ax.add_collection(bands, autolim=False)
-    for level, ring in zip(levels, rings, strict=True):
-        if level > 1e-5 * plane.least:
-            inside = ring[frame.holds(ring)]
+    ax.add_collection(PolyCollection(rings, facecolors=shades, linewidths=0), autolim=False)
+    # The lines go over noisy paths and under the others.
+    lines = LineCollection(
+        rings, colors="#7f8b99", linewidths=points(0.4), zorder=2.4, gid="contours"
+    )
+    ax.add_collection(lines, autolim=False)
+    labelled = 0.0  # how far from the optimum the last ring with a label passes
+    for level, ring in zip(levels[::-1], rings[::-1], strict=True):
+        distance = np.hypot(*((ring - plane.optimum) / frame.size).T).min()
+        if level > 1e-5 * plane.least and distance > labelled + 0.055:
+            labelled, inside = distance, ring[frame.holds(ring)]
             # Line the labels up, towards the top of the panel.
             towards = (inside - plane.optimum) / frame.size
             order = np.argsort(np.abs(np.arctan2(*towards.T) + 0.5))

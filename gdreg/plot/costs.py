@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,10 +10,11 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
 from gdreg.descent import Descent
 from gdreg.inputs import Array, flag
 from gdreg.plot.canvas import INK, dress, panel, pen, points
-from gdreg.plot.geometry import Frame, optimum_of, outline, until_exit, worth_framing
+from gdreg.plot.geometry import optimum_of, outline, worth_framing
 from gdreg.plot.lettering import Key, heading, legend, name_axes, number
 from gdreg.plot.placement import Labels
-from gdreg.plot.runs import Trace, checked_runs, draw_line, mark_exit, run_names, with_fate
+from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
+from gdreg.quadratic import make_forecast
 from gdreg.scaling import row_blocks
 
 
@@ -39,7 +39,11 @@ def convergence(
 
 
 def draw_costs(
-    ax: Axes, runs: Sequence[Descent], names: Sequence[str], log: bool = False
+    ax: Axes,
+    runs: Sequence[Descent],
+    names: Sequence[str],
+    log: bool = False,
+    pens: Sequence[int] | None = None,
 ) -> tuple[list[Trace], list[Key]]:
     by_passes = len({run.settings.per_epoch(len(run.problem.y)) for run in runs}) > 1
     optima = [optimum_of(run) for run in runs]
@@ -49,36 +53,36 @@ def draw_costs(
     bottom, top = _heights(runs, ys, leasts, log)
 
     dress(ax)
-    labels, traces, keys = Labels(ax), [], list[Key]()
-    scale = np.log10 if log else np.asarray
-    frame = Frame(np.full(2, -np.inf), np.array([np.inf, scale(top)]), False)
+    traces, keys = [], list[Key]()
     for i, (run, name, x, y) in enumerate(zip(runs, names, xs, ys, strict=True)):
-        entries = outline(y)
-        xy = np.column_stack([x, np.maximum(y, bottom / 10) if log else y])[entries]
-        cut, left = until_exit(np.column_stack([xy[:, 0], scale(xy[:, 1])]), frame)
-        if left := left and run.status == "diverged":
-            xy = np.vstack([xy[: len(cut) - 1], [cut[-1, 0], top]])
-        xy[:, 1] = np.minimum(xy[:, 1], top + 1e3 * (top - bottom))
-        look = pen(i) | ({} if len(xy) <= 60 else {"marker": ""})
-        line = draw_line(ax, run, xy, label=name, markevery=slice(len(xy) - left), **look)
-        labels.avoid(xy, joined=True)
-        if left:
-            mark_exit(ax, labels, xy, look["color"])
-        traces.append(Trace(line, entries[: len(xy)]))
+        gone = run.status == "diverged" and y.max() > top
+        entries = outline(y[: np.argmax(y > top) + 1] if gone else y)
+        heights = np.maximum(y, bottom / 10) if log else np.minimum(y, 1e3 * top)
+        look = pen(pens[i] if pens else i)
+        line = draw_line(ax, run, np.column_stack([x, heights])[entries], label=name, **look)
+        traces.append(Trace(line, entries))
         keys.append((line, name))
         if log and run.settings.constant_batch and y[0] > 0:
-            keys.append(_draw_prediction(ax, run, x[-1], y[0], (bottom, top), look["color"]))
+            keys.append(_draw_prediction(ax, run, x[-1], (bottom, top), look["color"]))
 
     if log:
         ax.set_yscale("log")
         ax.yaxis.set_minor_locator(NullLocator())
-        ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
     else:
         for least in leasts:
             mark = ax.axhline(least, color=INK, linewidth=points(0.7), linestyle=":", zorder=2)
             keys.append((mark, f"optimum J* = {number(least)}"))
     ax.set_ylim(bottom, top)
-    stretched = _lay_out_steps(ax, runs, traces, log)
+    lines = [np.asarray(trace.line.get_xydata()) for trace in traces]
+    end = max(min(x[-1], 1.6 * line[-1, 0]) for x, line in zip(xs, lines, strict=True)) or 1.0
+    stretched = _lay_out_steps(ax, runs, lines, end, log)
+    labels = Labels(ax)
+    for run, trace, line in zip(runs, traces, lines, strict=True):
+        labels.avoid(line, joined=True)
+        if len(line) > 60 or (len(line) > 100 * line[-1, 0] / end and not stretched):
+            trace.line.set_marker("")  # the marks would run together
+        if run.status == "diverged":
+            labels.diverging(line, trace.line.get_color())
     across = ("passes over the data" if by_passes else "step") + " (log scale)" * stretched
     name_axes(ax, across, "J − J*" if log else "cost J")
     return traces, keys
@@ -109,15 +113,16 @@ def _heights(
     return min(leasts) - margin, top + margin * (1 if calm else 6)
 
 
-def _lay_out_steps(ax: Axes, runs: Sequence[Descent], traces: Sequence[Trace], log: bool) -> bool:
+def _lay_out_steps(
+    ax: Axes, runs: Sequence[Descent], lines: Sequence[Array], end: float, log: bool
+) -> bool:
     """Use a log scale, and say so, if a run's whole fall would be lost against the left edge."""
-    lines = [np.asarray(trace.line.get_xydata()) for trace in traces]
-    end = max(line[-1, 0] for line in lines) or 1.0
     falls = [end]
     for run, line in zip(runs, lines, strict=True):
         x, y = line.T
-        done = log or run.status == "diverged" or y[0] <= y.min()
-        falls.append(x[-1] if done else x[np.argmax(y <= y.min() + 0.05 * (y[0] - y.min()))])
+        if run.status != "diverged":
+            fallen = y <= y.min() + 0.05 * (y[0] - y.min())
+            falls.append(x[-1] if log else x[np.argmax(fallen)])
     if stretched := bool(0 < min(filter(None, falls)) < end / 50):
         unit = 10.0 ** math.floor(math.log10(min(line[1, 0] for line in lines if len(line) > 1)))
         ax.set_xscale("symlog", linthresh=unit, linscale=0.4)
@@ -132,22 +137,26 @@ def _lay_out_steps(ax: Axes, runs: Sequence[Descent], traces: Sequence[Trace], l
     return stretched
 
 
-def predicted_growth(run: Descent) -> float:
-    """The log of what a step multiplies J − J* by, along the axis where that is largest."""
-    alpha: Any = run.alpha
-    beta, roots = run.settings.momentum, np.array([run.bowl.steep, run.bowl.flat])
-    a = np.minimum(alpha * roots * roots, 1e100)
-    # The offset is multiplied by the larger solution z of z² − (1 + β − αλ)z + β = 0.
+def _slowest_part(run: Descent) -> tuple[float, float]:
+    """Of the part of J − J* that lasts longest: its size at the start, and its log growth a step."""
+    forecast, beta = make_forecast(run.bowl, run.thetas[0]), run.settings.momentum
+    a = np.minimum(
+        np.multiply(run.settings.rates(range(1)), forecast.roots) * forecast.roots, 1e100
+    )
+    # On each axis, the offset is multiplied by the larger root z of z² − (1 + β − αλ)z + β = 0.
     half = np.abs(1 + beta - a) / 2
     z = np.maximum(half + np.sqrt(np.maximum(half * half - beta, 0)), max(math.sqrt(beta), 1e-16))
-    return float(2 * np.where(a < 1e-9, -a / (1 - beta), np.log(z)).max())
+    growths = 2 * np.where(a < 1e-9, -a / (1 - beta), np.log(z))
+    parts = forecast.start**2 / 2
+    growth = growths[parts >= 1e-24 * parts.sum()].max()
+    return float(parts[growths >= growth - 1e-6 * abs(growth)].sum()), float(growth)
 
 
 def _draw_prediction(
-    ax: Axes, run: Descent, end: float, start: float, heights: tuple[float, float], colour: str
+    ax: Axes, run: Descent, end: float, heights: tuple[float, float], colour: str
 ) -> Key:
-    growth = predicted_growth(run)
-    if growth:
+    start, growth = _slowest_part(run)
+    if growth and start:
         edge = heights[1] if growth > 0 else heights[0] / 10
         end = min(end, max(math.log(edge / start) / growth, 0))
     x = np.union1d(np.linspace(0, end, 60), np.geomspace(1e-9, 1, 90) * end)

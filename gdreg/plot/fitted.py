@@ -95,7 +95,14 @@ class Picture:
             self.ax.add_collection(lines, autolim=False)
             keys.append((lines, "earlier steps"))
             if not diverged:
-                self._hold(np.concatenate([curve[:, 1] for curve in curves]), 1.0)
+                y = self.problem.y[self.rows]
+                for heights in (curve[:, 1] for curve in curves):
+                    if np.nanmax(np.abs(heights - y.mean())) < 2 * np.ptp(y):
+                        self._hold(heights, 2.0)
+        if view:
+            best = self._curve(view, geometry.optimum_of(run)[0])
+            (line,) = self.ax.plot(*best.T, color=INK, lw=points(0.7), ls=":", zorder=3.5)
+            keys.append((line, "optimum"))
         return theta, keys
 
     def draw_fit(self, fit: "Fit", prediction: bool, level: float) -> list[Key]:
@@ -141,7 +148,7 @@ class Picture:
         dress(ax)
         ax.locator_params(nbins=6)
         dots = draw_points(ax, x, y)
-        others = [] if also is None else also[geometry.spaced(range(len(also)), 30)]
+        others = theta[None] if also is None else also[geometry.spaced(range(len(also)), 30)]
         reach = np.concatenate([self._predicted(each) for each in [theta, *others]])
         self.show: Callable[[Array], None]
         if view:

@@ -108,23 +108,23 @@ def worth_framing(run: Descent) -> NDArray[np.bool_]:
     return run.costs <= 100 * max(run.costs[0], run.costs[-1])
 
 
-def frame_around(plane: Plane, points: Array, shape: float = 0.75) -> Frame:
+def frame_around(plane: Plane, points: Array, shape: float | None = 0.75) -> Frame:
     """A frame that holds the points and the optimum, for a box `shape` times as tall as wide.
 
-    Its axes are equal unless that would squash both the path and the bowl into a line.
+    Its axes are equal unless that would squash the picture into a line, or `shape` is None.
     """
     low = np.minimum(points.min(axis=0), plane.optimum)
     high = np.maximum(points.max(axis=0), plane.optimum)
     # Leave room around the optimum, so that it is seen to be the bottom of a bowl.
     rise = math.sqrt(2 * plane.excess(points).max()) or math.sqrt(2 * plane.least) or 1.0
     slopes = np.hypot.reduce(plane.R, axis=0, initial=0)
-    room = np.maximum(high - low, rise / np.where(slopes > 0, slopes, np.inf)) * 0.3
+    room = np.maximum(0.3 * (high - low), 0.13 * rise / np.where(slopes > 0, slopes, np.inf))
     room = np.maximum(room, 1e-11 * np.abs(plane.optimum))
     room = np.where(room > 0, room, room.max() or 1.0)
     low, high = np.minimum(low, plane.optimum - room), np.maximum(high, plane.optimum + room)
     middle, size = (low + high) / 2, (high - low) * 1.16
-    equal = len(size) == 2 and bool(size.max() / 8 <= size.min())
-    if equal:
+    equal = shape is not None and len(size) == 2 and bool(size.max() / 10 <= size.min())
+    if equal and shape:
         size = max(size[0], size[1] / shape) * np.array([1, shape])
     return Frame(middle - size / 2, middle + size / 2, equal)
 
@@ -149,7 +149,7 @@ def ring(plane: Plane, frame: Frame, excess: float, count: int = 81) -> Array:
     """The contour where J − J* = excess, as a closed polygon. It is cut short outside the frame."""
     (steep, flat), directions = _principal(plane, frame)
     radius = math.sqrt(2 * excess)
-    reach = min(1.5, radius / flat) if flat else 1.5
+    reach = min(2, radius / flat) if flat else 2
     along = reach * np.sin(np.linspace(-np.pi / 2, np.pi / 2, count))
     across = np.sqrt(np.maximum(1 - (along * flat / radius) ** 2, 0)) * radius / steep
     half = np.column_stack([across, along])

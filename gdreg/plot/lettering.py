@@ -14,11 +14,11 @@ from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.transforms import offset_copy
 
-from gdreg.plot.canvas import GREY
+from gdreg.plot.canvas import GREY, Sheet
 
 Key = tuple[Artist, str]  # a line of a legend
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-_LETTER = 0.56  # the width of an average letter, as a share of the font's size
+_LETTER = 0.54  # the width of an average letter, as a share of the font's size
 
 
 def short(name: Any, most: int = 32) -> str:
@@ -35,7 +35,7 @@ def number(value: float, digits: int = 4) -> str:
     >>> number(-1234.56), number(0.0123456), number(2.5e-7), number(1e12)
     ('−1,235', '0.01235', '2.5×10⁻⁷', '10¹²')
     """
-    if value and math.isfinite(value) and not 1e-4 <= abs(value) < max(1e6, 10.0**digits):
+    if value and math.isfinite(value) and not 1e-4 <= abs(value) < 1e7:
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         factor = f"{float(mantissa):.{digits}g}×" if float(mantissa) != 1 else ""
         return f"{factor}10{str(int(exponent)).translate(_RAISED)}".replace("-", "−")
@@ -75,11 +75,25 @@ def _font(family: str) -> FT2Font:
 
 def letters_across(ax: Axes, size: float = 1.0) -> int:
     """About how many letters, of this share of the usual size, fit in the width of the panel."""
-    width = ax.get_position(original=True).width * ax.figure.bbox.width * 72 / ax.figure.dpi
-    return max(int(width / (_LETTER * size * mpl.rcParams["font.size"])), 12)
+    font, cell, figure = mpl.rcParams["font.size"], ax.get_subplotspec(), ax.figure
+    whole = figure.bbox.width * 72 / figure.dpi
+    width = ax.get_position(original=True).width * whole
+    if cell and _makes_room(ax):  # the panel is yet to grow into its cell
+        width = whole * len(cell.colspan) / cell.get_gridspec().ncols - 6.5 * font
+    return max(int(width / (_LETTER * size * font)), 12)
+
+
+def _makes_room(ax: Any) -> bool:
+    return ax.figure.figure.get_layout_engine() is not None
+
+
+def _tick(value: float, _: Any) -> str:
+    return number(value, 12).replace(",", "" if abs(value) < 1e4 else ",")  # it may be a year
 
 
 def name_axes(ax: Any, *names: str) -> None:
+    """Upright axes get whole numbers, since a multiplier over them would run into the heading."""
+    getattr(ax, "zaxis", ax.yaxis).set_major_formatter(_tick)
     for axis, name in zip("xyz", names, strict=False):
         plain(getattr(ax, f"set_{axis}label")(name, fontsize=mpl.rcParams["font.size"]))
 
@@ -112,14 +126,17 @@ def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
     labels = [textwrap.fill(label, max(room - 6, 20)) for _, label in keys]
     figure: Any = ax.figure
     place: dict[str, Any] = {"loc": "best", "framealpha": 0.85, "edgecolor": "none"}
-    if figure.figure.get_layout_engine() is not None:
+    if _makes_room(ax):
         below = offset_copy(ax.transAxes, figure, y=-drop * font, units="points")
         place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
-        place |= {"frameon": False, "borderpad": 0, "ncols": _columns(labels, room)}
+        place |= {"frameon": False, "borderpad": 0.2, "ncols": _columns(labels, room)}
     made = ax.legend(
         [artist for artist, _ in keys], ["-"] * len(keys), fontsize=0.9 * font, handlelength=2.6,
         columnspacing=1.4, labelspacing=0.35, handletextpad=0.6, **place,
     )  # fmt: skip
+    if isinstance(figure, Sheet) and len(figure.axes) == 1:  # the panel keeps its size
+        rows = -(-sum(label.count("\n") + 1 for label in labels) // place.get("ncols", 1))
+        figure.set_figheight(figure.get_figheight() + rows * 1.25 * font / 72)
     for text, label in zip(made.get_texts(), labels, strict=True):
         text.set_text(label)  # only now, since a legend drops a label that starts with "_"
         plain(text)

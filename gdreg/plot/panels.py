@@ -9,14 +9,15 @@ from matplotlib.figure import Figure
 from gdreg.descent import Descent
 from gdreg.display import counted
 from gdreg.plot.canvas import new_sheet, styled
-from gdreg.plot.contours import Map, draw_map, make_map
+from gdreg.plot.contours import draw_map, make_map, shared_plane
+from gdreg.plot.geometry import Plane
 from gdreg.plot.costs import draw_costs
 from gdreg.plot.fitted import Picture
 from gdreg.plot.lettering import heading, legend, level_headings, plain, short
 from gdreg.plot.runs import Trace, one_run, run_names
 
-SIZE = (12.0, 4.9)  # inches, in print
-SHAPE = 0.85  # of each panel: height over width
+SIZE = (12.0, 4.7)  # inches, in print
+SHAPE = 0.9  # about a panel's height over its width
 
 
 class Panels(NamedTuple):
@@ -32,27 +33,26 @@ def overview(
     scaled: bool | None = None,
     style: str = "print",
 ) -> Figure:
-    """`fit`, `convergence` and `contour` of one run, in one figure. The options are `contour`'s."""
-    chart = make_map([one_run(run, "overview")], coefficients, scaled, SHAPE)
+    """`fit`, `convergence` and `contour` of a run, together. The options are `contour`'s."""
+    plane = shared_plane([one_run(run, "overview")], coefficients, scaled)
     figure = new_sheet(*SIZE, style)
     with styled(style):
-        draw_panels(figure, chart)
+        draw_panels(figure, run, plane)
         outcome = f"{run.status} after {counted(int(run.steps[-1]), 'step')}"
         headline(figure, f"{run_title(run)}: {outcome}")
     return figure
 
 
-def draw_panels(figure: Figure, chart: Map, still: bool = True) -> Panels:
-    """An animation is not `still`: it shows one line at a time, so the earlier ones are left out."""
-    (run,) = chart.runs
-    axes = left, middle, right = figure.subplots(1, 3, subplot_kw={"box_aspect": SHAPE})
+def draw_panels(figure: Figure, run: Descent, plane: Plane, still: bool = True) -> Panels:
+    """An animation is not `still`: it shows one line at a time, without the earlier ones."""
+    axes = left, middle, right = figure.subplots(1, 3)
     picture = Picture(left, run.problem)
     keys = picture.draw_run(run, earlier=still)[1]
     legend(left, keys if still else [(keys[0][0], "this step"), *keys[1:]])
     (cost,), keys = draw_costs(middle, [run], ["descent"])
     legend(middle, keys)
     heading(middle, "Cost during descent")
-    (path,), keys = draw_map(right, chart, ["path"])
+    (path,), keys = draw_map(right, make_map([run], plane, SHAPE), ["path"])
     legend(right, keys)
     level_headings(axes)
     return Panels(picture, cost, path)
@@ -63,7 +63,8 @@ def run_title(run: Descent) -> str:
     return f"{short(model, 44)}  ({run_names([run])[0]})"
 
 
-def headline(figure: Figure, words: str) -> None:
+def headline(figure: Figure, words: str, share: float = 1.0) -> None:
+    """A title for the whole figure, within this share of its width."""
     size = mpl.rcParams["font.size"]
-    fitting = figure.get_figwidth() * 72 / (0.58 * len(words))
-    plain(figure.suptitle(words, x=0.006, ha="left", fontsize=min(1.3 * size, fitting)))
+    fitting = share * figure.get_figwidth() * 72 / (0.58 * len(words))
+    plain(figure.suptitle(words, x=0.01, ha="left", fontsize=min(1.3 * size, fitting)))

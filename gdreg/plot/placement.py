@@ -7,9 +7,10 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.text import Annotation
+from matplotlib.text import Annotation, Text
 
 from gdreg.inputs import Array
+from gdreg.plot.geometry import Frame, until_exit
 from gdreg.plot.lettering import plain
 
 _AROUND = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
@@ -24,6 +25,7 @@ class Labels(Artist):
         super().__init__()
         self._ax = ax
         self._labels: list[tuple[Annotation, Array, bool]] = []
+        self._exits: list[tuple[Array, Annotation, Array]] = []
         self._obstacles = [np.empty((0, 2))]
         self.set_in_layout(False)
         ax.add_artist(self)
@@ -40,6 +42,23 @@ class Labels(Artist):
         pointer = {"arrowstyle": "-", "linewidth": 0.6, "color": "grey", "shrinkA": 0, "shrinkB": 3}
         self._add(np.array([point]), words, True, arrowprops=pointer, **look)
 
+    def diverging(self, line: Array, colour: Any) -> None:
+        """An arrowhead and a word where the line leaves the panel, or else where it ends."""
+        if len(line) > 1:
+            head = {
+                "arrowstyle": "-|>",
+                "color": colour,
+                "shrinkA": 0,
+                "shrinkB": 0,
+                "linewidth": 0,
+            }
+            arrow = self._ax.annotate(
+                "", (0, 0), (0, 0), textcoords="offset points", arrowprops=head, gid="outcome",
+                fontsize=2 * mpl.rcParams["font.size"], annotation_clip=False, in_layout=False,
+            )  # fmt: skip
+            self.beside(line[0], "diverged", color=colour, gid="outcome")
+            self._exits.append((line, arrow, self._labels[-1][1]))
+
     def on(self, points: Array, words: str, **look: Any) -> None:
         """On the first of these points that has room, or nowhere."""
         if len(points):
@@ -55,33 +74,47 @@ class Labels(Artist):
         plain(label)
         self._labels.append((label, points, beside))
 
+    def _find_exits(self) -> None:
+        to_pixels, box = self._ax.transData, self._ax.bbox
+        for line, arrow, anchor in self._exits:
+            inside = until_exit(to_pixels.transform(line), Frame(box.min, box.max, False))[0]
+            back = inside[-2] - inside[-1]
+            anchor[0] = to_pixels.inverted().transform(inside[-1])
+            arrow.xy = tuple(anchor[0])
+            arrow.set_position(tuple(back / (np.hypot(*back) or 1.0)))
+
     def draw(self, renderer: Any) -> None:
+        self._find_exits()
         ax, point = self._ax, renderer.points_to_pixels(1.0)
         obstacles = ax.transData.transform(np.vstack(self._obstacles))
         inner = ax.bbox.padded(-point)
+        named = [points[0] for _, points, beside in self._labels if beside]
+        named = ax.transData.transform(np.reshape(named, (-1, 2)))
         key = ax.get_legend()
         taken = [key.get_window_extent(renderer).get_points()] if key else []
         for label, points, beside in sorted(self._labels, key=lambda entry: not entry[2]):
-            label.set_visible(True)
-            half = super(Annotation, label).get_window_extent(renderer).size / 2 + 1.5 * point
+            label.set_visible(label.get_visible() or not beside)
+            half = np.array(Text.get_window_extent(label, renderer).size) / 2 + 1.5 * point
             anchors = ax.transData.transform(points)
             centres, far = anchors, np.zeros(len(anchors))
             if beside:
-                gaps = np.array([4, 14, 26, 42, 60]) * float(label.get_fontsize()) / 9 * point
+                gaps = np.array([3, 13, 25, 40, 60]) * float(label.get_fontsize()) / 9 * point
                 centres = anchors + np.vstack([(half + gap) * _AROUND for gap in gaps])
                 far = np.repeat(np.arange(len(gaps)), len(_AROUND))
+                # Without a pointer, it must be plain which point is meant.
+                rivals = np.abs(named - centres[:, None]) < half + gaps[1] + 4 * point
+                far[(far == 0) & (rivals.all(axis=2).sum(axis=1) > 1)] = 9
             low, high = centres - half, centres + half
             blocked = ((low < inner.min) | (high > inner.max)).any(axis=1)
             for box in taken:
                 blocked |= ((low < box[1]) & (high > box[0])).all(axis=1)
             hidden = (np.abs(obstacles - centres[:, None]) < half + 2 * point).all(axis=2).sum(1)
-            best = int(np.argmin(100 * blocked + 1.6 * np.minimum(hidden, 3) + far))
+            best = int(np.argmin(100 * blocked + 1.6 * np.minimum(hidden, 2) + far))
             if not beside and (blocked[best] or hidden[best]):
                 label.set_visible(False)
                 continue
             taken.append(np.array([low[best], high[best]]))
+            label.xy = tuple(points[0 if beside else best])
             if beside:
                 label.set_position(tuple((centres[best] - anchors[0]) / point))
                 label.arrow_patch.set_visible(bool(far[best]))  # type: ignore[union-attr]
-            else:
-                label.xy = tuple(points[best])

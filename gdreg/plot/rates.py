@@ -53,7 +53,7 @@ def learning_rates(
         names = [
             f"α = {number(a)}: {_fate(run, optimum)}" for a, run in zip(rates, runs, strict=True)
         ]
-        traces, keys = draw_costs(axes, runs, names)
+        traces, keys = draw_costs(axes, runs, names, pens=(0, 2, 3, 1) if alphas is None else None)
         note = f"{'Scaled' if bowl.scaled else 'Unscaled'} features: descent diverges above "
         note += f"α = {number(bowl.alpha_limit(), 3)}."
         # J falls smoothly even while θ jumps from side to side, so the jumps get marks.
@@ -63,8 +63,12 @@ def learning_rates(
             if rate > bowl.alpha_limit() / 2 and trace.line.get_marker()
         ]
         for line in jumping:
-            beyond = line.get_xydata()[line.get_markevery()][1::2]  # type: ignore[index]
-            look = {"marker": line.get_marker(), "color": line.get_color(), "zorder": 4}
+            beyond = np.asarray(line.get_xydata())[1::2]
+            look: dict[str, Any] = {
+                "marker": line.get_marker(),
+                "color": line.get_color(),
+                "zorder": 4,
+            }
             axes.scatter(*beyond.T, s=line.get_markersize() ** 2, facecolor="white",
                          linewidth=line.get_markeredgewidth(), **look)  # fmt: skip
         note += " At a hollow mark, θ has jumped to the far side of the valley." * bool(jumping)
@@ -105,4 +109,4 @@ def _fate(run: Descent, optimum: Any) -> str:
         return "good"
     if pull < 0.3:
         return "too small" if left > 0.01 else "a little slow"
-    return "good, but the valley is slow"
+    return "good, though slow along the valley"

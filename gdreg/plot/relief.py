@@ -13,7 +13,15 @@ from gdreg.errors import InputError
 from gdreg.inputs import Array
 from gdreg.plot import geometry
 from gdreg.plot.canvas import GREY, PALE, panel, points
-from gdreg.plot.contours import Map, axis_names, make_map, mark_ends, path_look, plane_note
+from gdreg.plot.contours import (
+    Map,
+    axis_names,
+    make_map,
+    mark_ends,
+    path_look,
+    plane_note,
+    shared_plane,
+)
 from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.runs import checked_runs, draw_line, run_names, with_fate
 
@@ -30,8 +38,7 @@ def surface(
 ) -> Axes:
     """J as a surface over two coefficients, with each run's path. The options are `contour`'s."""
     given = checked_runs(runs, "surface")
-    chart, names = make_map(given, coefficients, scaled), run_names(given, labels)
-    plane = chart.plane
+    plane, names = shared_plane(given, coefficients, scaled), run_names(given, labels)
     if len(plane.columns) < 2:
         raise InputError(
             "A surface needs two coefficients, and this model has one. contour draws its cost."
@@ -40,13 +47,16 @@ def surface(
     def lifted(xy: Array) -> Array:
         return np.column_stack([xy, plane.least + plane.excess(xy)])
 
-    with panel(ax, style, "3d", height=5.8) as axes:
+    with panel(ax, style, "3d", height=5.2) as axes:
+        chart = make_map(given, plane, None)
         _draw_bowl(axes, chart)
         keys: list[Key] = []
         for i, (run, name, path) in enumerate(zip(given, names, chart.paths, strict=True)):
             name = with_fate(run, name) + ", projected" * (not plane.whole)
-            xyz = lifted(path.points)
-            xyz[~chart.frame.holds(path.points) & (not path.left)] = np.nan
+            xy = geometry.until_exit(path.points, chart.frame)[0]
+            xy = xy if run.status == "diverged" else path.points
+            xyz = lifted(xy)
+            xyz[~chart.frame.holds(xy) & (run.status != "diverged")] = np.nan
             look = path_look(i, run, path, chart.frame)
             keys.append((draw_line(axes, run, xyz, label=name, **look), name))
         starts = np.array([path.points[0] for path in chart.paths])
@@ -71,8 +81,8 @@ def _draw_bowl(ax: Any, chart: Map) -> None:
         ring[~frame.holds(ring)] = np.nan
         ax.plot(*ring.T, plane.least + level, color=GREY, linewidth=points(0.35), zorder=2)
     ax.set(xlim=(frame.low[0], frame.high[0]), ylim=(frame.low[1], frame.high[1]))
-    ax.view_init(elev=32, azim=-58)
-    ax.set_box_aspect((4, 4, 2.6), zoom=0.92)
+    ax.view_init(elev=30, azim=-58)
+    ax.set_box_aspect((4, 4, 3), zoom=1.0)
     font = mpl.rcParams["font.size"]
     ax.tick_params(labelsize=0.85 * font, labelcolor=GREY, pad=0.1 * font)
     ax.locator_params(nbins=4)

@@ -13,7 +13,6 @@ from gdreg.inputs import Array
 from gdreg.plot.canvas import points
 from gdreg.plot.geometry import Indices
 from gdreg.plot.lettering import number, short
-from gdreg.plot.placement import Labels
 
 
 class Trace(NamedTuple):
@@ -75,16 +74,5 @@ def with_fate(run: Descent, name: str) -> str:
 def draw_line(ax: Axes, run: Descent, xy: Array, **look: Any) -> Line2D:
     """A noisy run gets a thin line, which buries less."""
     if run.settings.batch_size is not None and len(xy) > 60:
-        look |= {"linewidth": points(0.55), "alpha": 0.85, "zorder": 2.8}
+        look |= {"linewidth": points(0.55), "alpha": 0.8, "zorder": 2.2}
     return ax.plot(*xy.T, **{"zorder": 3, **look})[0]
-
-
-def mark_exit(ax: Axes, labels: Labels, xy: Array, colour: str) -> None:
-    """An arrowhead and a word where a diverging run leaves the frame."""
-    head = {"arrowstyle": "-|>", "color": colour, "shrinkA": 0, "shrinkB": 0, "linewidth": 0}
-    tail = xy[-1] + 0.02 * (xy[-2] - xy[-1])
-    ax.annotate(
-        "", tuple(xy[-1]), tuple(tail), arrowprops={**head, "mutation_scale": points(11)},
-        annotation_clip=False, in_layout=False, gid="outcome",
-    )  # fmt: skip
-    labels.beside(xy[-1], "diverged", color=colour, gid="outcome")

@@ -1,0 +1,81 @@
+"""Frames into a GIF or an MP4."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.colors import to_rgb
+from PIL import Image
+
+from gdreg.errors import InputError
+from gdreg.plot.canvas import BLUE, INK
+
+HOLD = 1.5  # seconds on the last frame, before it starts again
+CLEAR = 255  # the place in the palette that stands for no colour
+
+
+def write_gif(images: Iterator[Image.Image], fps: float, file: Path | BinaryIO) -> None:
+    """All frames share one palette. Choosing one for each is most of the usual cost of a GIF."""
+    first = next(images)
+    palette = _palette(first)
+    frames, before = [], np.array(CLEAR, np.uint8)
+    for image in chain([first], images):
+        frame = image.quantize(palette=palette, dither=Image.Dither.NONE)
+        now = np.asarray(frame)
+        # What has not changed is left clear, which takes next to no room in the file.
+        frame.frombytes(np.where(now == before, np.uint8(CLEAR), now).tobytes())
+        frames.append(frame)
+        before = now
+    times = [1000 / fps] * (len(frames) - 1) + [1000 * max(HOLD, 1 / fps)]
+    frames[0].save(
+        file, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0,
+        optimize=False, transparency=CLEAR, disposal=1,
+    )  # fmt: skip
+
+
+def _palette(image: Image.Image) -> Image.Image:
+    """The first frame's colours, and the tints that later lines and text will need."""
+    counted: Any = image.getcolors(image.width * image.height)
+    commonest = [colour for _, colour in sorted(counted, reverse=True)[:30]]
+    others = image.quantize(190, Image.Quantize.FASTOCTREE).getpalette() or []
+    found = np.vstack([commonest, np.reshape(others, (-1, 3))[:190]])
+    shares = np.linspace(0, 1, 16)[:, None]
+    tints = [255 * (1 - shares * (1 - np.array(to_rgb(colour)))) for colour in (BLUE, INK)]
+    # Pillow matches colours coarsely, and would take a near white for the white of the page.
+    colours = np.vstack([*tints, found[found.min(axis=1) < 250]])
+    palette = Image.new("P", (1, 1))
+    # Repeats fill it up. The first of equal colours is the one used, so CLEAR never is.
+    palette.putpalette(np.resize(colours.round(), (256, 3)).astype(np.uint8).tobytes())
+    return palette
+
+
+def write_mp4(images: Iterator[Image.Image], fps: float, file: Path) -> None:
+    program = shutil.which(mpl.rcParams["animation.ffmpeg_path"])
+    if program is None:
+        raise InputError(
+            "An MP4 needs ffmpeg, which was not found. Install it, or save a .gif, which does not."
+        )
+    first = next(images)
+    command = [
+        program, "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24", "-r", str(fps),
+        "-s", f"{first.width}x{first.height}", "-i", "-",
+        # Players want even sides, and this format of pixel.
+        "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white", "-pix_fmt", "yuv420p", str(file),
+    ]  # fmt: skip
+    with tempfile.TemporaryFile() as log:
+        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)
+        with suppress(BrokenPipeError), ffmpeg:  # if it stops early, its log says why
+            assert ffmpeg.stdin is not None
+            for image in chain([first], images):
+                ffmpeg.stdin.write(image.tobytes())
+        if ffmpeg.wait():
+            log.seek(0)
+            reason = log.read().decode("utf-8", "replace").strip()
+            raise InputError(f"ffmpeg could not write {file.name}: {reason}")
