@@ -8,7 +8,15 @@ import numpy as np
 
 from gdreg.display import counted
 from gdreg.errors import InputError
-from gdreg.inputs import Array, as_vector, is_pandas, number_in, refuse_unpaired, whole_number
+from gdreg.inputs import (
+    Array,
+    as_frame,
+    as_vector,
+    is_pandas,
+    number_in,
+    refuse_unpaired,
+    whole_number,
+)
 
 
 def train_test_split(table: Any, test: float = 0.3, seed: int = 0) -> tuple[Any, Any]:
@@ -66,12 +74,7 @@ def length(vector: Array) -> float:
 
 
 def _paired(y: Any, predicted: Any) -> tuple[Array, Array]:
-    try:
-        actual, guessed = as_vector(y, "y"), as_vector(predicted, "predicted")
-    except InputError as error:  # the usual advice, to use a formula, is no help here
-        fault, usual, _ = str(error).partition(" Drop or fill")
-        advice = " Drop such rows from the table before predicting, as table.dropna() does."
-        raise InputError(fault + advice * bool(usual)) from None
+    actual, guessed = as_vector(y, "y"), as_vector(predicted, "predicted")
     refuse_unpaired(actual, guessed, "y", "predicted")
     return actual.values[:, 0], guessed.values[:, 0]
 
@@ -79,8 +82,6 @@ def _paired(y: Any, predicted: Any) -> tuple[Array, Array]:
 def _rows(table: Any) -> Any:
     """A data frame, a series or an array."""
     if isinstance(table, Mapping):
-        from gdreg.data.formula.columns import as_frame
-
         return as_frame(table)
     if is_pandas(table, "DataFrame") or is_pandas(table, "Series"):
         return table

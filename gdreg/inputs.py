@@ -44,21 +44,36 @@ def column_names(data: Any) -> tuple[str, ...] | None:
     return tuple(names)
 
 
-def as_frame(columns: Mapping[Any, Any], what: str) -> Any:
-    """A dict of columns, or of single values, as a data frame."""
+def as_frame(table: Any) -> Any:
+    """A data frame as it is, or one made from a dict of columns or of single values."""
     import pandas as pd
+    from pandas.api.types import is_list_like
 
+    if isinstance(table, pd.DataFrame):
+        return table
+    if not isinstance(table, Mapping):
+        advice = " Read a file with gdreg.read_table(path)." if isinstance(table, str) else ""
+        raise InputError(
+            "The table must be a pandas data frame or a dict of columns, "
+            f"not {type(table).__name__}.{advice}"
+        )
+    indexes = [cells.index for cells in table.values() if isinstance(cells, pd.Series)]
+    if not all(index.equals(indexes[0]) for index in indexes):
+        raise InputError("The columns are pandas Series whose indexes differ: align them first.")
     try:
-        one_row = all(np.ndim(value) == 0 for value in columns.values())
-        return pd.DataFrame([dict(columns)] if one_row else dict(columns))
-    except ValueError as error:
-        raise InputError(f"{what} cannot be made into a table: {error}.") from error
+        sizes = {name: len(cells) for name, cells in table.items() if is_list_like(cells)}
+        if len(set(sizes.values())) <= 1:
+            return pd.DataFrame(dict(table), index=None if sizes else [0], copy=False)
+    except (ValueError, TypeError, OverflowError, NotImplementedError) as error:
+        raise InputError(f"Each column must be a flat list of values ({error}).") from None
+    lengths = ", ".join(f"{name!r} has {size}" for name, size in sizes.items())
+    raise InputError(f"The columns differ in length: {lengths}.")
 
 
 def as_columns(data: Any, what: str) -> Columns:
     """Check a list, array, series, data frame or dict of columns. `what` names it in messages."""
     if isinstance(data, Mapping):
-        data = as_frame(data, what)
+        data = as_frame(data)
     names, labels = column_names(data), None
     if is_pandas(data, "DataFrame") or is_pandas(data, "Series"):
         cells, labels = _pandas_cells(data), data.index
@@ -87,10 +102,11 @@ def as_columns(data: Any, what: str) -> Columns:
         suspect = not math.isfinite(values.sum())
     if suspect and not np.isfinite(values).all():
         i, j = np.argwhere(~np.isfinite(values))[0]
-        advice = " Drop or fill that row, or use a formula, which drops such rows."
-        fault = "a missing value (NaN)" if np.isnan(values[i, j]) else values[i, j]
+        if np.isinf(values[i, j]):
+            raise InputError(f"{what} has {values[i, j]} in {place(i, j)}.")
         raise InputError(
-            f"{what} has {fault} in {place(i, j)}.{advice * np.isnan(values[i, j]).item()}"
+            f"{what} has a missing value (NaN) in {place(i, j)}. Fill it, or drop such rows first, "
+            "as table.dropna() does."
         )
     return Columns(values, names, labels, flat)
 

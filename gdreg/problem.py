@@ -176,7 +176,7 @@ class ColumnRecipe:
     def _by_name(self, new: Any) -> Any:
         """The model's columns of `new`, in the model's order, if both sides have names."""
         if isinstance(new, Mapping):
-            new = as_frame(new, "new")
+            new = as_frame(new)
         elif is_pandas(new, "Series") and self._is_row(new.index):
             new = new.to_frame().T.infer_objects()
         names = column_names(new)

@@ -166,7 +166,7 @@ def _perfect(problem: Problem, solution: Solution) -> bool:
     theta, residuals, factor = solution
     if len(factor.kept) == len(residuals):
         return True
-    root_m, size = math.sqrt(total_weight(problem)), math.hypot(factor.y_mean, factor.y_spread)
+    root_m, size = math.sqrt(total_weight(problem)), factor.y_size
     # Any more is taken as noise in the data, even where x is a timestamp and the terms are huge.
     if length(weighted(problem, residuals)) / root_m > 1e-11 * size:
         return False

@@ -15,7 +15,7 @@ from gdreg.inference.estimates import Estimates, estimate, f_test, keep_rows, t_
 from gdreg.inference.influence import influence
 from gdreg.inference.summary import Summary, summarise
 from gdreg.inference.weights import row_weights
-from gdreg.inputs import Array, column_names, number_in
+from gdreg.inputs import Array, as_frame, column_names, number_in
 from gdreg.problem import as_problem
 
 
@@ -30,7 +30,7 @@ def lm(X: Any, y: Any, *, weights: Any = None, intercept: bool = True) -> "Fit":
     """
     name = weights if isinstance(weights, str) else None
     if isinstance(X, str):
-        from gdreg.data.formula.columns import as_frame, column
+        from gdreg.data.formula.columns import column
 
         table = as_frame(y)
         problem = as_problem(X, table, intercept, also=[] if name is None else [name])

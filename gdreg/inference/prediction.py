@@ -60,9 +60,9 @@ def weights_to_predict(fit: Estimates, name: str | None, new: Any) -> Array | fl
             "A prediction interval needs the weight of each new row, and this fit's weights were "
             'an array. Fit with a formula and weights="column", and give the new rows that column.'
         )
-    from gdreg.data.formula.columns import as_frame, column
+    from gdreg.data.formula.columns import column, new_table
 
-    frame = as_frame(new)
+    frame = new_table(new, fit.problem.recipe.variables)
     try:
         label = column(frame, name)
     except InputError as error:

@@ -119,3 +119,18 @@ def test_dropped_rows_are_counted_in_every_report():
     run = gdreg.gradient_descent(*data)
     for result in (run, gdreg.compare(run), gdreg.curvature(*data)):
         assert "2 rows dropped" in " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("fit", [gdreg.gradient_descent, gdreg.lm])
+def test_a_formula_fit_takes_flat_values_and_single_rows(fit):
+    cars = gdreg.load("mtcars")
+    one, several = fit("mpg ~ log(wt)", cars), fit("mpg ~ wt + factor(cyl)", cars)
+    for new in (cars.wt, list(cars.wt), cars[["wt"]].to_numpy()):
+        assert_allclose(one.predict(new), one.predict(cars))
+    for new in (cars.iloc[0], [2.62, 6], [[2.62, 6]]):
+        assert_allclose(several.predict(new), several.predict(cars)[:1])
+    assert_allclose(one.predict(2.62), one.predict(cars.iloc[0]))
+    with pytest.raises(gdreg.InputError, match="'wt' and 'cyl'"):
+        several.predict([1, 2, 3])
+    with pytest.raises(gdreg.InputError, match="no column 'wt'"):
+        one.predict(cars.hp)

@@ -4,7 +4,7 @@ import contextlib
 import difflib
 import numbers
 import unicodedata
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -14,31 +14,30 @@ from pandas.api.types import infer_dtype, is_list_like
 from gdreg.data.formula.values import Value, coded, number_text
 from gdreg.display import listed
 from gdreg.errors import InputError
+from gdreg.inputs import as_frame
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty")
 
 
-def as_frame(table: Any) -> pd.DataFrame:
-    """A data frame as it is, or one made from a dict of columns or of single values."""
-    if isinstance(table, pd.DataFrame):
-        return table
-    if not isinstance(table, Mapping):
-        advice = " Read a file with gdreg.read_table(path)." if isinstance(table, str) else ""
+def new_table(new: Any, variables: tuple[str, ...]) -> pd.DataFrame:
+    """New rows as a table. Values without names are taken in the order of `variables`."""
+    if isinstance(new, pd.Series):
+        several = len(variables) > 1 and any(isinstance(label, str) for label in new.index)
+        if several or all(name in new.index for name in variables):
+            return new.to_frame().T.infer_objects()
+        if len(variables) == 1:
+            return new.to_frame(new.name if isinstance(new.name, str) else variables[0])
+    if not isinstance(new, pd.Series | np.ndarray | list | tuple | range | numbers.Real):
+        return as_frame(new)
+    cells = np.array(new, dtype=object, ndmin=1)
+    if cells.ndim == 1:
+        cells = cells[:, None] if len(variables) == 1 else cells[None]
+    if cells.shape[1:] != (len(variables),):
         raise InputError(
-            "The table must be a pandas data frame or a dict of columns, "
-            f"not {type(table).__name__}.{advice}"
+            f"New rows without names need a value for each column ({listing(variables)}), in that "
+            f"order; got shape {cells.shape}. Or pass a data frame or a dict."
         )
-    indexes = [cells.index for cells in table.values() if isinstance(cells, pd.Series)]
-    if not all(index.equals(indexes[0]) for index in indexes):
-        raise InputError("The columns are pandas Series whose indexes differ: align them first.")
-    try:
-        sizes = {name: len(cells) for name, cells in table.items() if is_list_like(cells)}
-        if len(set(sizes.values())) <= 1:
-            return pd.DataFrame(dict(table), index=None if sizes else [0], copy=False)
-    except (ValueError, TypeError, OverflowError, NotImplementedError) as error:
-        raise InputError(f"Each column must be a flat list of values ({error}).") from None
-    lengths = ", ".join(f"{name!r} has {size}" for name, size in sizes.items())
-    raise InputError(f"The columns differ in length: {lengths}.")
+    return pd.DataFrame(cells, columns=list(variables)).infer_objects()
 
 
 class Header:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdreg.data.formula import coding
+from gdreg.data.formula.columns import new_table
 from gdreg.data.formula.evaluation import evaluate
 from gdreg.data.formula.mistakes import numbers, refuse_false_factor, refuse_unusable
 from gdreg.data.formula.scope import Scope
@@ -34,7 +35,7 @@ class Recipe:
 
     def features(self, new: Any) -> np.ndarray:
         """One row of features for each new row; all NaN if a value that it needs is missing."""
-        scope = Scope(new, self.learned)
+        scope = Scope(new_table(new, self.variables), self.learned)
         values = _evaluated(self.right, scope)
         missing = _missing(values, scope)
         for i, levels in enumerate(self.levels):

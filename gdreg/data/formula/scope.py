@@ -5,11 +5,12 @@ from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from gdreg.data.formula.columns import Header, as_frame, listing, read
+from gdreg.data.formula.columns import Header, listing, read
 from gdreg.data.formula.syntax import Node, label
 from gdreg.data.formula.values import CATEGORIES, Value, categories, recode, text_numbers
 from gdreg.data.trouble import refuse_trouble
 from gdreg.errors import InputError
+from gdreg.inputs import as_frame
 
 T = TypeVar("T")
 
