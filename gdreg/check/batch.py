@@ -178,7 +178,7 @@ class _Job:
             if kind == "note":
                 self.notes.append(details[0])
             elif kind == "verdict":
-                self.task.settled[details[0]] = Verdict(*details[1:])
+                self.task.settled[details[0]] = Verdict(*details[1])
             else:
                 self.step, self.finished = [kind, *details], kind == "done"
             if kind in ("loading", "checking"):

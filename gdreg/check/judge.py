@@ -31,10 +31,15 @@ def missing(name: str, namespace: Mapping[str, Any]) -> Verdict:
 
 
 def judge(
-    name: str, function: Any, settled: Mapping[str, Verdict] | None = None, seconds: float = 2
+    name: str,
+    function: Any,
+    settled: Mapping[str, Verdict] | None = None,
+    seconds: float = 2,
+    interim: Callable[[Verdict], object] = lambda verdict: None,
 ) -> Verdict:
     """`settled` has the verdicts on earlier functions, where they are known already. `seconds`
-    limits only the search for a cause, so passing never depends on it."""
+    limits only the search for a cause, so passing never depends on it. `interim` hears of
+    a failure before edited versions of the code are run, in case one of them never returns."""
     if not callable(function):
         kind = type(function).__name__
         return Verdict("failed", f"It is a {kind}, not a function: pass it without calling it.")
@@ -52,9 +57,16 @@ def judge(
         if follows and _passes(name, function):
             return Verdict("passed")
         with replaced(function, substitutes):
-            sentences = _feedback(name, function, seconds)
+            sentences, named = _behaviour(name, function, seconds)
+            case = "" if named else small_case(name, function)
+            interim(_failed([*sentences, case]))
+            sentences += [_whereabouts(name, function, sentences, named, seconds), case]
     if substitutes:
         sentences.append(f"(It was judged with a correct {listed(list(substitutes))}.)")
+    return _failed(sentences)
+
+
+def _failed(sentences: list[str]) -> Verdict:
     return Verdict("failed", " ".join(filter(None, sentences)))
 
 
@@ -90,26 +102,27 @@ def _faulty(name: str, function: Function, settled: Mapping[str, Verdict]) -> di
     }
 
 
-def _feedback(name: str, function: Function, seconds: float) -> list[str]:
+def _behaviour(name: str, function: Function, seconds: float) -> tuple[list[str], bool]:
     try:
         sentences, named = diagnose(name, until(time.monotonic() + 2 * seconds, function))
     except (OutOfTime, Exception):  # too slow or too odd to probe, but there is a case to show
         sentences, named = [], False
-    members = family(function)
     variables = {
         key: None
-        for member in members
+        for member in family(function)
         for key, value in outside(member).items()
         if isinstance(value, Number | list) or hasattr(type(value), "__array__")
     }
     if variables:
         sentences.append(f"It reads {listed(list(variables))} from outside the function.")
-    found = locate(members, lambda: _passes(name, function, SHORT_LIMIT), min(seconds, 2))
-    if found and (not named or any(where in "".join(sentences) for where in found)):
+    return sentences, named
+
+
+def _whereabouts(
+    name: str, function: Function, said: list[str], named: bool, seconds: float
+) -> str:
+    found = locate(family(function), lambda: _passes(name, function, SHORT_LIMIT), min(seconds, 2))
+    if found and (not named or any(where in "".join(said) for where in found)):
         places = "; or ".join(f"at {where}, check {what}" for where, what in found.items())
-        sentences.append(f"One change makes it pass: {places}.")
-    elif found:
-        sentences.append(f"Look at {' or '.join(found)}.")
-    if not named:
-        sentences.append(small_case(name, function))
-    return sentences
+        return f"One change makes it pass: {places}."
+    return f"Look at {' or '.join(found)}." if found else ""

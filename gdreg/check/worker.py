@@ -8,6 +8,7 @@ import signal
 import sys
 import threading
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -45,13 +46,15 @@ def work(task: Task, scratch: Path, journal: Path) -> None:
         for name in names:
             if name not in verdicts:
                 log("checking", name)
+                record = partial(log, "verdict", name)
                 if name in broken:
                     verdicts[name] = Verdict("failed", broken[name])
                 elif name in functions:
-                    verdicts[name] = judge(name, functions[name], verdicts, task.timeout / 5)
+                    seconds = task.timeout / 5
+                    verdicts[name] = judge(name, functions[name], verdicts, seconds, record)
                 else:
                     verdicts[name] = missing(name, namespace)
-                log("verdict", name, *verdicts[name])
+                record(verdicts[name])
             if name in broken or name not in functions:
                 namespace[name] = stand_in(name)
         log("done")

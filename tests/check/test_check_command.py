@@ -48,6 +48,7 @@ INSIDE = {
     "python2": ("print 'hi'", "Missing parentheses"),
     "endless": ("while True: pass", "endless"),
     "sleep": ("import time; time.sleep(600)", "timed out after 2 s"),
+    "edit_hangs": ("import time; time.sleep(600 * 0); return 2 * X @ -theta", "-2 times"),
     "input": ("return input()", "input()"),
     "exit": ("exit()", "sys.exit"),
     "hard_exit": ("import os; os._exit(0)", "ended Python itself"),

@@ -91,7 +91,8 @@ def _expressions(node: Any, names: list[str]) -> Iterator[tuple[int, str, ast.ex
         yield 2, f"the .{node.attr}", node.value
         for group in (group for group in _CONFUSED if node.attr in group):
             yield from ((2, f"the use of {node.attr}", _with(node, attr=new)) for new in group)
-    elif isinstance(node, ast.Subscript):
+    elif isinstance(node, ast.Subscript) and not getattr(node.value, "attr", "").endswith("_"):
+        # Not for np.c_ and np.r_, which alone are sequences without an end.
         yield 3, "the index or slice", node.value
     elif isinstance(node, ast.Call):
         yield from _calls(node)

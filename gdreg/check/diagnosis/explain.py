@@ -179,6 +179,10 @@ def _values(name: str, function: Function, problems: list[Problem]) -> str:
         found = descent_cause(*subjects)
     elif name == "sgd_epoch":
         found = epoch_cause(main)
+    elif main._replace(got=[np.diag(each) if each.ndim == 2 else 0 for each in main.got]).equals(
+        main.expected
+    ):
+        found = lookalike(main) or "The right values are on the diagonal of that matrix."
     else:
         found = lookalike(main) or (_by_parts(main) if main.has_right_shape else Hint(cause(main)))
     if main.has_right_shape or not shapes:
@@ -202,7 +206,8 @@ def _by_parts(main: Subject) -> str:
         features = main.part("features", "the scaled data", np.s_[:, 1:])
         if ones.equals(ones.expected):
             return cause(features)
-        fact = f"Column 0 comes back as {shown(ones.got[0][0])}, but the ones should stay ones."
+        value = shown(max(ones.got[0], key=lambda entry: entry != 1))
+        fact = f"Column 0 comes back with {value} in it, but the ones should stay ones."
         if features.equals(features.expected):
             return f"{fact} Either the column of ones is scaled too, or it is not copied over."
         return after(fact, cause(features))

@@ -169,6 +169,10 @@ def _history(costs: Subject) -> str | None:
         return "theta is right, but the history holds the values of theta, not their costs."
     if found := _recorded_cost(costs, paths):
         return f"theta is right, but the costs are not. {found}"
+    for text, layout in layouts:
+        laid_out = [layout(each) for each in costs.expected]
+        if found := ratio(costs._replace(name="cost", noun="each cost", expected=laid_out)):
+            return f"theta is right. {text} Also: {found}"
     for got, expected in zip(costs.got, costs.expected, strict=True):
         if np.shape(got) != np.shape(expected):
             has = counted(len(got), "value") if np.ndim(got) == 1 else f"shape {np.shape(got)}"
@@ -216,7 +220,7 @@ def epoch_cause(theta: Subject) -> str | None:
         near, far = (problem["theta"] - theta.yours(problem | {"alpha": a}) for a in (1e-7, 2e-7))
         return (4 * near - far) / (2e-7 * len(problem["y"]))
 
-    used = _direction(theta, "each row's step", mean_step)
+    used = _direction(theta, "the total movement of theta (for a tiny alpha)", mean_step)
     if not used.equals(used.expected):
         return cause(used._replace(name="row step"))
     problem = theta.problems[0]

@@ -50,7 +50,7 @@ def clue(subject: Subject) -> Hint:
             f"There is nan or inf in {subject.noun}: look for a division by zero or the square "
             "root of a negative number."
         )
-    return Hint(next(_broken_symmetries(subject), ""))
+    return Hint(next(_broken_symmetries(subject), "") if subject.has_right_shape else "")
 
 
 def entries(subject: Subject) -> str | None:
@@ -204,7 +204,7 @@ def _broken_symmetries(subject: Subject) -> Iterator[str]:
                 "something is not taken about its mean, or the intercept is left out."
             )
     rolled = problem | {k: np.roll(v, 2, axis=0) for k, v in problem.items() if k in _BY_ROW}
-    shifts = [0, 2] if np.ndim(got) and np.ndim(expected) else [0]  # one answer, or one a row
+    shifts = [0, 2] if np.ndim(expected) else [0]  # one answer, or one a row
     follows = [
         any(close(side(rolled), np.roll(before, k, axis=0) if k else before) for k in shifts)
         for side, before in ((subject.right, expected), (subject.yours, got))

@@ -52,6 +52,7 @@ class Quantities:
                 "sd": F.std(axis=0),
                 "range": np.ptp(F, axis=0),
                 "the column's maximum": F.max(axis=0),
+                "the column's norm": np.linalg.norm(F, axis=0),
                 "the column's mean": F.mean(axis=0),
                 "the sd of all the features together": F.std(),
                 "the sd of all of X": self.X.std(),

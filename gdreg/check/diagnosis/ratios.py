@@ -53,11 +53,7 @@ _MEANINGS = {
         "alpha": "The step is multiplied by alpha twice.",
         "1 / alpha^2": "The step is divided by alpha.",
     },
-    "row step": {
-        "1 / m": convention("a row's step is divided by m", "it is not divided"),
-        "2": convention("a row's cost is its squared error", "it is half that, so no 2 is left"),
-        "-1": _UPHILL,
-    },
+    "row step": {"-1": _UPHILL},
     "features": {
         "sqrt(m - 1) / sqrt(m)": convention(
             "the standard deviation divides by m - 1 (ddof 1)", "it divides by m (ddof 0)"

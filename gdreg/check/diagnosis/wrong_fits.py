@@ -7,6 +7,7 @@ import numpy as np
 from numpy.linalg import inv, solve
 
 from gdreg.check import reference
+from gdreg.check.answers import convention
 from gdreg.check.diagnosis.quantities import Quantities
 
 Mistake = tuple[str, Callable[[Quantities], Any]]
@@ -145,6 +146,15 @@ MISTAKES: dict[str, list[Mistake]] = {
         (_NOT_SIMULTANEOUS, lambda q: _epoch(q, _one_at_a_time)),
         (_OVERWRITTEN, lambda q: _epoch(q, _overwritten)),
         ("An accumulator is never reset: each step includes those of earlier rows.", _unreset),
+        (
+            "Each step is too short. " + convention("it is divided by m", "it is not"),
+            lambda q: reference.sgd_epoch(q.X, q.y, q.theta, q.alpha / q.m),
+        ),
+        (
+            "Each step is twice too long. "
+            + convention("a row's cost is its squared error", "it is half that, so no 2 is left"),
+            lambda q: reference.sgd_epoch(q.X, q.y, q.theta, 2 * q.alpha),
+        ),
         ("It takes one batch step, not a step for each row.", lambda q: q.theta - q.alpha * q.g),
         (
             "Every row's error is computed from the starting theta, not from the latest one.",
