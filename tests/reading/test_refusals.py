@@ -91,6 +91,7 @@ def with_column(*cells, sep=",", above=""):
         (with_column("950", "1.200", "3.456", sep="\t"), "Line 3.*1.2 or 1200"),
         ("z\tx\ty\n1.234\t1,5\t2.5\n2.345\t2,5\t3\n3.456\t4\t1\n", "Line 2.*1.234 or 1234"),
         ("z,x,y\n" + "1.234,1,2\n" * 500 + '2.345,"2,5",3\n', "Line 2.*1.234 or 1234"),
+        ("z;x;y\n5.293;$1,000,000;2\n4.950;$5;3\n1.200;$7;1\n", "Line 2.*5.293 or 5293"),
         ("z,x,z,y\n1,2,3,4\n2,3,5,1\n4,1,1,1\n", "Line 1 gives the name 'z' to columns 1 and 3"),
     ],
     ids=lambda value: ascii(value[:40]),

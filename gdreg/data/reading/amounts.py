@@ -69,23 +69,30 @@ def _reads_two_ways(text: str) -> bool:
     return ("." in text or "," in text) and bool(number(text, ".") and number(text, ","))
 
 
+def _has_hundreds(cells: list[str]) -> bool:
+    """950 beside 1,200 or 1.200 suggests that the longer numbers are thousands."""
+    return any(re.fullmatch(r"\D*[1-9]\d\d\D*", text) for text in cells)
+
+
+def groups_with_commas(cells: list[str]) -> bool:
+    unsure = [text for text in cells if "," in text and _reads_two_ways(text)]
+    return bool(unsure) and (_has_hundreds(cells) or bool(re.search("[$£¥₹]", unsure[0])))
+
+
 def _mark_from_context(cell: str, cells: list[str], context: Context) -> str | None:
     """The decimal mark for a column whose only fractions, if any, are like 1,234 or 1.234."""
-    others, sep = context.marks, context.sep
-    hundreds = any(re.fullmatch(r"\D*[1-9]\d\d\D*", text) for text in cells)  # 950 beside 1,200
-    if len({"." in text for text in cells if _reads_two_ways(text)}) > 1:
+    others, sep, hundreds = context.marks, context.sep, _has_hundreds(cells)
+    if len(others) > 1 or len({"." in text for text in cells if _reads_two_ways(text)}) > 1:
         return None
     if "," in cell:
         if others:
-            return None if len(others) > 1 or (hundreds and "," in others) else min(others)
-        if hundreds or re.search("[$£¥₹]", cell):
-            return "."
+            return None if hundreds and "," in others else min(others)
         return "," if sep == ";" else None
     if "," in others:
-        return "," if len(others) == 1 and (hundreds or sep != ",") else None
-    if others or (sep == "," and "€" not in cell):
-        return "."
-    return None if sep == ";" or hundreds or "€" in cell else "."
+        return "," if hundreds or sep != "," else None
+    if sep == ";" or (hundreds and sep != ","):
+        return None
+    return "." if others or "€" not in cell else None
 
 
 def _note_mistake(column: Column, text: str, count: int, other_unit: bool, mark: str) -> None:

@@ -30,7 +30,6 @@ class Survey(NamedTuple):
     lines: list[int]  # the line on which each row starts
     empty: list[int]
     asides: set[int]  # comments, and notes set off below the table by an empty row
-    misfit: Row | None  # the first ragged row
     widest: int
 
 
@@ -44,7 +43,9 @@ class Body:
         self.offset = 0
         for _, end in zip(range(self.start - 1), re.finditer(rb"\r\n?|\n", data), strict=False):
             self.offset = end.end()
-        self.width = max(layout.width, *(len(row.cells) for row in layout.sample))
+        widths = {layout.width, *(len(row.cells) for row in layout.sample)}
+        # Where even the sample is uneven, look for a ragged row before parsing all the rest.
+        self.width = max(widths | {self._survey.widest} if min(widths) < layout.width else widths)
         self.quoted = data.find(b'"', self.offset) >= 0
 
     def parse(self, mark: str, missing: Sequence[str]) -> pd.DataFrame:
@@ -79,7 +80,6 @@ class Body:
         except OverflowError:  # a whole number of hundreds of digits
             return self._read([], mark, gaps)
         except pd.errors.ParserError as error:
-            self._refuse_ragged()
             if self._survey.widest <= self.width:
                 raise InputError(
                     f"A quotation mark is not closed, on line {self._survey.lines[-1]} or before."
@@ -91,7 +91,6 @@ class Body:
         """Leave out empty rows, comments and footnotes, and refuse a ragged row."""
         if self._is_regular(frame):
             return frame
-        self._refuse_ragged()
         if self._survey.asides:
             notes.append(f"{counted(len(self._survey.asides), 'line')} of notes skipped")
         return frame.drop(index=[*self._survey.empty, *self._survey.asides], errors="ignore")
@@ -120,36 +119,32 @@ class Body:
         )
         return bool(separators - inside_quotes.count(self.sep) == len(frame) * (self.width - 1))
 
-    def _refuse_ragged(self) -> None:
-        if self._survey.misfit:
-            raise ragged(self._survey.misfit, self.layout.width, self.sep)
-
     @cached_property
     def _survey(self) -> Survey:
+        """Walk through every row, and refuse the first that is ragged."""
         lines, empty, comments, widest = [], [], set(), 0
         footnotes: set[int] | None = None
-        misfits: dict[int, Row] = {}
+        misfit = None
         width, reach = self.layout.width, self.layout.reach
         for i, row in enumerate(rows_of(self.data, self.sep, self.start)):
             lines.append(row.line)
             widest = max(widest, len(row.cells))
-            misfit = len(row.cells) < width or any(row.cells[reach:])
-            loose = misfit or (width > 1 and not any(row.cells[1:]))
+            fits = len(row.cells) >= width and not any(row.cells[reach:])
+            loose = not fits or (width > 1 and not any(row.cells[1:]))
             if not any(row.cells):
                 empty.append(i)
                 footnotes = footnotes or set()
             elif loose and is_comment(row.text):
                 comments.add(i)
             else:
+                misfit = misfit or (None if fits else row)
                 if footnotes is not None and loose and self._is_prose(row):
                     footnotes.add(i)
+                elif misfit:  # Data follow it, so it was no footnote.
+                    raise ragged(misfit, width, self.sep)
                 else:
                     footnotes = None
-                if misfit and len(misfits) < 1000:
-                    misfits[i] = row
-        asides = comments | (footnotes or set())
-        first = next((row for i, row in misfits.items() if i not in asides), None)
-        return Survey(lines, empty, asides, first, widest)
+        return Survey(lines, empty, comments | (footnotes or set()), widest)
 
     def _is_prose(self, row: Row) -> bool:
         numbers = sum(map(is_number, row.cells))

@@ -19,7 +19,9 @@ def is_header(rows: list[Row], width: int, numeric: list[int]) -> bool:
     labels = [(cell, seen) for cell, seen in zip(first.cells, below, strict=False) if cell]
     recurs = sum(is_words(cell) and cell in seen for cell, seen in labels)
     mistyped = all(re.fullmatch(r"[-\d.,]+\D?[\d.,]*|#.*[!?]", word) for word in words)
-    counting = _counts_up(numbers, [below[j] for j in numeric if first.cells[j:][:1] != [""]])
+    counting = _counts_up(
+        numbers, [below[j] for j in numeric if j < len(first.cells) and first.cells[j]]
+    )
     if words and not mistyped and not numbers and (len(words) > 1 or not recurs):
         return True
     if words and not mistyped and (counting or len(words) > len(numbers)):

@@ -14,6 +14,9 @@ SIZE_LIMIT = 10**9  # bytes
 
 Source = str | os.PathLike[str] | IO[Any]
 
+# Left to choose among all encodings, a detector garbles cp1252 files that are mostly numbers.
+_USUAL = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+
 _OTHER_FORMATS = {
     "a PDF": rb"%PDF",
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
@@ -77,9 +80,9 @@ def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
 
 
 def _recoded(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    name = encoding or chardet.detect(
-        data, include_encodings=["utf-8", "utf-8-sig", "utf-16", "cp1252"], max_bytes=len(data) or 1
-    )["encoding"]  # fmt: skip
+    name = (
+        encoding or chardet.detect(data, include_encodings=_USUAL, max_bytes=len(data))["encoding"]
+    )
     remedy = f"Save it as CSV in UTF-8, or name its encoding, such as {option('encoding', 'gbk')}."
     if name is None:
         raise InputError(f"It is neither a table of text nor a spreadsheet. {remedy}")

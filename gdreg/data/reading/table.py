@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from gdreg.data.reading.amounts import as_numbers, holds_numbers, whole
+from gdreg.data.reading.amounts import as_numbers, groups_with_commas, holds_numbers, whole
 from gdreg.data.reading.body import NO_MARK, Body, is_empty, is_text
 from gdreg.data.reading.cells import decimal_mark, is_number, shown
 from gdreg.data.reading.column import Column, Context, tidy
@@ -22,11 +22,8 @@ def build_table(
     body: Body, decimal: str | None, missing: list[str] | None, notes: list[str]
 ) -> pd.DataFrame:
     layout, given = body.layout, missing or []
-    sampled = ([row.cells[j] for row in layout.sample if row.cells[j:]] for j in layout.numeric)
-    marks = {mark for cells in sampled if (mark := decimal_mark(cells))}
-    # pandas may convert fractions only where the sample leaves no doubt about the mark.
-    bulk_mark = decimal or (min(marks) if len(marks) == 1 else NO_MARK)
-    bulk_mark = "." if not decimal and not marks and body.sep == "," else bulk_mark
+    marks, bulk_mark = _sampled_marks(body)
+    bulk_mark = decimal or bulk_mark
     while True:
         remarks: list[str] = []
         parsed = body.parse(bulk_mark, given)
@@ -40,6 +37,8 @@ def build_table(
             break
         bulk_mark = NO_MARK  # The other mark turned up further down.
     notes += remarks + ["decimal commas"] * (bulk_mark == "," and not decimal)
+    if not marks and any(groups_with_commas(columns[j].texts[:2000]) for j in numeric):
+        marks = {"."}
 
     context = Context(body.data, body.sep, decimal, marks, given, missing == [], notes)
     values: dict[int, Any] = {}
@@ -58,6 +57,18 @@ def build_table(
     return _named(table, names, trouble, layout.header.line if layout.header else 0, notes)
 
 
+def _sampled_marks(body: Body) -> tuple[set[str], str]:
+    """The decimal marks in the sample, and the one with which pandas may convert fractions."""
+    rows = [row.cells for row in body.layout.sample]
+    columns = [[cells[j] for cells in rows if j < len(cells)] for j in body.layout.numeric]
+    marks = {mark for cells in columns if (mark := decimal_mark(cells))}
+    if body.sep == "," and not marks:
+        return marks, "."
+    # Beside semicolons, 1,000,000 in one column is too little to make 1.234 a fraction in another.
+    odd = body.sep == ";" and marks == {"."} and any("," in "".join(cells) for cells in columns)
+    return marks, min(marks) if len(marks) == 1 and not odd else NO_MARK
+
+
 def _names(body: Body, frame: pd.DataFrame, notes: list[str]) -> dict[int, str]:
     """The name for each column that is kept, by position."""
     header = body.layout.header
@@ -65,7 +76,7 @@ def _names(body: Body, frame: pd.DataFrame, notes: list[str]) -> dict[int, str]:
     given = [re.sub(r"^Unnamed: \d+$", "", name) for name in given]
     names: dict[int, str] = {}
     for j in frame:
-        if given[j:] and given[j]:
+        if j < len(given) and given[j]:
             names[j] = given[j]
             continue
         filled = frame[j][~is_empty(frame[j])]
