@@ -1,0 +1,60 @@
+"""Lesson 3: the learning rate.
+
+Save this file as lesson3.py and write every function but main. Then:
+
+    gdreg check lesson3.py --require gradient_descent
+    python lesson3.py
+"""
+
+import matplotlib.pyplot as plt
+import numpy as np
+
+import gdreg
+
+
+def gradient_descent(
+    X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float, steps: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Repeat  θ ← θ − α Xᵀ(Xθ − y) / m,  `steps` times, and record  J = Σ(Xθ − y)² / 2m.
+
+    You may paste your own cost and gradient into this file and call them.
+    X: shape (m, p), with ones in its first column. y: shape (m,).
+    theta: the start, shape (p,). Leave the caller's array unchanged.
+    Returns (the last θ, the costs): shapes (p,) and (steps + 1,), the cost at the start first.
+    """
+    raise NotImplementedError("Write gradient_descent.")
+
+
+def rate_limit(X: np.ndarray) -> float:
+    """The rate above which descent diverges:  limit = 2 / L.
+
+    L is the largest eigenvalue of XᵀX / m; see np.linalg.eigvalsh. X: shape (m, p).
+    Returns a number.
+    """
+    raise NotImplementedError("Write rate_limit.")
+
+
+def main() -> None:
+    """Miles per gallon against weight (in 1000 lb), for 32 cars."""
+    cars = gdreg.load("mtcars")
+    X, y = np.column_stack([np.ones(len(cars)), cars["wt"]]), cars["mpg"].to_numpy()
+    limit = rate_limit(X)
+    print(f"limit: {limit:.4f}; with weight in pounds: {rate_limit(X * [1, 1000]):.2e}")
+
+    runs = []
+    for share in [0.02, 0.5, 0.97, 1.02]:
+        alpha, path = share * limit, [np.zeros(2)]
+        _, costs = gradient_descent(X, y, path[0], alpha, 100)
+        print(f"{share:.2f} of the limit: cost {costs[0]:.1f} at first, {costs[-1]:.1f} at last")
+        for _ in range(100):  # again, one step at a time, to see each θ
+            path.append(gradient_descent(X, y, path[-1], alpha, 1)[0])
+        runs.append(gdreg.Descent.from_path(path, "mpg ~ wt", cars))  # warns if it diverged
+
+    _, (left, right) = plt.subplots(1, 2, figsize=(12, 5.5), layout="constrained")
+    gdreg.plot.convergence(*runs, ax=left)
+    gdreg.plot.contour(*runs[:3], ax=right)
+    plt.savefig("lesson3.png")
+
+
+if __name__ == "__main__":
+    main()
