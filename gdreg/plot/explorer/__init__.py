@@ -1,6 +1,6 @@
 """One offline web page on which to try learning rates, methods, momentum and scaling.
 
-runs.py takes every step, views.py lays out the panels, and scene.py gathers what the page shows.
+runs.py takes every step, layout.py lays out the panels, and scene.py gathers what the page shows.
 The page (page.html, style.css, panels.js and controls.js) only draws it.
 """
 

@@ -31,6 +31,7 @@ function showSweep() {
   rate.value = distances.indexOf(Math.min(...distances));
   showMarks();
   write("marks", sweep.marks);
+  write("notes", `${scaling.note} ${scene.notes}`);
   write("least", scaling.least);
   byId("thetas").replaceChildren();
   scaling.names.forEach((name, j) => {
@@ -42,16 +43,11 @@ function showSweep() {
   showRun();
 }
 
-// The two labels point away from each other, so that they cannot overlap.
 function showMarks() {
-  const place = (id, at) => byId(id).style.setProperty("--at", at / rate.max);
-  place("diverging", sweep.diverging);
-  const first = sweep.best.at <= sweep.limit.at ? "best" : "limit";
-  for (const id of ["best", "limit"]) {
-    place(id, sweep[id].at);
-    write(id, sweep[id].label);
-    byId(id).classList.toggle("leftward", id === first);
+  for (const id of ["best", "limit", "diverging"]) {
+    byId(id).style.setProperty("--at", sweep[id].at / rate.max);
   }
+  for (const id of ["best", "limit"]) byId(id).firstChild.textContent = sweep[id].label;
 }
 
 function showRun() {
@@ -133,7 +129,6 @@ for (const input of choices.elements.features) input.disabled = !scene.scalings[
 for (const input of choices.elements.method) {
   input.disabled = !scene.scalings.scaled.sweeps[`${input.value} off`];
 }
-write("notes", scene.notes);
 showSweep();
 byId("waiting").remove();
 document.querySelector("main").hidden = false;

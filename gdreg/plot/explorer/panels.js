@@ -16,6 +16,7 @@ const near = (fraction) => Math.max(-100, Math.min(100, fraction));
 const inside = (fraction) => fraction >= 0 && fraction <= 1;
 const pixels = (xs, ys) => xs.map((x, i) => `${near(x) * WIDTH} ${(1 - near(ys[i])) * HEIGHT}`);
 const line = (xs, ys) => `M${pixels(xs, ys).join("L")}`;
+const dashes = (xs, ys) => pixels(xs, ys).map((point, i) => "ML"[i % 2] + point).join("");
 const dots = (xs, ys) => pixels(xs, ys).map((point) => `M${point}h0`).join("");
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
@@ -30,7 +31,8 @@ function axes(figure, { title, note, x, y }) {
   const all = add(svg, "g", { transform: `translate(${LEFT} ${TOP})`, "text-anchor": "middle" });
   const ticks = add(all, "g", { class: "ticks" });
   let free = -LEFT;
-  for (const [at, text] of x.ticks) {
+  for (const [at, whole] of x.ticks) {
+    const text = x.named ? shortened(whole, WIDTH / LETTER / x.ticks.length - 1) : whole;
     const half = (text.length * LETTER) / 2;
     add(ticks, "path", { class: "tick", d: `M${at * WIDTH} ${HEIGHT}v4` });
     if (at * WIDTH - half < free || at * WIDTH + half > WIDTH + 10) continue;
@@ -44,8 +46,9 @@ function axes(figure, { title, note, x, y }) {
   }
   const widest = Math.max(...y.ticks.map(([, text]) => text.length)) * LETTER;
   const turned = `translate(${-Math.min(widest + 16, LEFT - 12)} ${HEIGHT / 2}) rotate(-90)`;
-  add(all, "text", { x: WIDTH / 2, y: HEIGHT + 38 }, shortened(x.label, 42));
-  add(all, "text", { transform: turned }, shortened(y.label, 34));
+  const fitted = (text, room) => ({ "font-size": Math.min(14, (1.8 * room) / text.length) });
+  add(all, "text", { x: WIDTH / 2, y: HEIGHT + 38, ...fitted(x.label, WIDTH) }, x.label);
+  add(all, "text", { transform: turned, ...fitted(y.label, HEIGHT) }, y.label);
 
   const area = add(all, "svg", { width: WIDTH, height: HEIGHT });
   add(all, "rect", { class: "border", width: WIDTH, height: HEIGHT });
@@ -70,21 +73,22 @@ function trail({ draw }, xs, ys) {
   };
 }
 
-// The model on the data: a line or curve over `grid`, or else each row at its prediction.
+// The model on the data: a curve (for a factor, a dash at each level), or else each row at its
+// prediction.
 function dataPanel(figure, view, run) {
   const panel = axes(figure, view);
   const [xs, ys] = view.rows;
-  const rows = panel.draw(view.grid ? "dots" : "dots moving", view.grid ? dots(xs, ys) : "");
+  const rows = panel.draw(view.curve ? "dots" : "dots moving", dots(xs, ys));
   rows.style.strokeWidth = ys.length > 100 ? 4 : 7;
-  panel.draw("exact", line(...view.exact));
+  const curve = view.factor ? dashes : line;
+  panel.draw("exact", curve(...view.exact));
   const model = panel.draw("line");
   return (frame) => {
     const predictions = view.basis.map((row) =>
       row.reduce((sum, x, j) => sum + x * run.thetas[j][frame], run.heights[frame]));
-    if (view.grid) model.setAttribute("d", line(view.grid, predictions));
+    if (view.curve) model.setAttribute("d", curve(view.exact[0], predictions));
     else rows.setAttribute("d", dots(predictions, ys));
-    const seen = predictions.some((p) => p >= 0) && predictions.some((p) => p <= 1);
-    panel.say(seen ? "" : "the predictions are off the chart");
+    panel.say(predictions.some(inside) ? "" : "the predictions are off the chart");
   };
 }
 
@@ -98,7 +102,7 @@ function bowlPanel(figure, view, run) {
 
 function historyPanel(figure, view, run, steps) {
   const panel = axes(figure, view);
-  panel.draw("exact", line([0, 1], [view.least, view.least]));
+  if (view.least) panel.draw("exact", line([0, 1], [view.least, view.least]));
   const move = trail(panel, steps, run.history);
   return (frame) => panel.say(move(frame) ? "" : "J is off the chart");
 }

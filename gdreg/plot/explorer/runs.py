@@ -9,6 +9,7 @@ import numpy as np
 
 from gdreg.closed_form import solve
 from gdreg.comparison import Comparison, compare
+from gdreg.comparison.diagnosis import Finding, diagnose
 from gdreg.descent import Descent, loop
 from gdreg.descent.outcome import judge
 from gdreg.descent.plan import round_down, stochastic_limit
@@ -17,7 +18,7 @@ from gdreg.descent.settings import Settings
 from gdreg.descent.walk import walk
 from gdreg.errors import DescentWarning
 from gdreg.problem import Problem
-from gdreg.quadratic import Bowl, Point
+from gdreg.quadratic import AGREEMENT, Bowl, Point
 
 STEPS = 500
 MOMENTUM = 0.9
@@ -28,7 +29,7 @@ LARGE = 100_000  # numbers in the data, from which passes over the rows take mos
 class Sweep(NamedTuple):
     """One method at every rate on its slider, from the smallest."""
 
-    results: list[Comparison]
+    runs: list[Descent]
     best: int  # which of them has the best rate
     limit: float
 
@@ -45,13 +46,7 @@ class Runner:
     def __init__(self, problem: Problem, bowl: Bowl) -> None:
         self.problem, self.bowl = problem, bowl
         self.large = problem.features.size + len(problem.y) > LARGE
-        exact = solve(problem, bowl.factor).theta
-        self.bottom = bowl.point(problem, bowl.from_raw(exact))
-        # All that `compare` takes from the rows is the least cost and where it is. Two rows at
-        # the centre, one on each side of the exact fit, tell it the same.
-        centres = np.tile(bowl.factor.scaling.centre, (2, 1))
-        miss = math.sqrt(2 * self.bottom.cost) * np.array([1, -1])
-        self.summary = replace(problem, features=centres, y=problem.evaluate(exact, centres) + miss)
+        self.bottom = bowl.point(problem, bowl.from_raw(solve(problem, bowl.factor).theta))
         # A run that ends within its first epoch sees only these rows, in this order.
         order = next(loop.epochs(len(problem.y), True, Settings().seed))[: STEPS * MINI_BATCH]
         self.visited = replace(problem, features=problem.features[order], y=problem.y[order])
@@ -65,36 +60,43 @@ class Runner:
             near = [round_down(share * limit) for share in (0.65, 0.8, 0.9, 0.98)]
             past = [float(f"{share * limit:.3g}") for share in (1.01, 1.1, 1.5)]
             rates = sorted({*round_rates(bowl.alpha_limit() / 1000, limit / 2), best, *near, *past})
-            results = [self.run(settings._replace(alpha=alpha)) for alpha in rates]
-            return Sweep(results, rates.index(best), limit)
+            runs = [self.run(settings._replace(alpha=alpha)) for alpha in rates]
+            return Sweep(runs, rates.index(best), limit)
         # No formula gives the best rate for noisy steps, so it is the one that ended lowest.
         limit = stochastic_limit(settings, self.problem, bowl)
         rates = round_rates(limit / 300, 5 * bowl.alpha_limit(momentum))
-        results = [self.run(settings._replace(alpha=alpha)) for alpha in rates]
+        runs = [self.run(settings._replace(alpha=alpha)) for alpha in rates]
         ends = [
-            math.inf if one.run.status == "diverged" else one.run.costs[-STEPS // 5 :].mean()
-            for one in results
+            math.inf if run.status == "diverged" else run.costs[-STEPS // 5 :].mean()
+            for run in runs
         ]
-        return Sweep(results, int(np.argmin(ends)), limit)
+        return Sweep(runs, int(np.argmin(ends)), limit)
 
-    def run(self, settings: Settings) -> Comparison:
-        """`compare(gradient_descent(...))` for these settings, from zeros, without a warning."""
+    def run(self, settings: Settings) -> Descent:
+        """What `gradient_descent` gives for these settings, without its warning."""
         problem, bowl, start = self.problem, self.bowl, np.zeros(len(self.problem.names))
+        rows, order = problem, settings
         if self.large and len(self.visited.y) < len(problem.y):
-            history, overflowed = walk(
-                self.visited, bowl, settings._replace(shuffle=False), start, progress=False
-            )
-        else:
-            history, overflowed = walk(problem, bowl, settings, start, progress=False)
+            rows, order = self.visited, settings._replace(shuffle=False)
+        history, overflowed = walk(rows, bowl, order, start, progress=False)
         steps, path = history.steps, history.thetas
         if not self.large:
             with warnings.catch_warnings(action="ignore", category=DescentWarning):
-                return compare(conclude(problem, bowl, settings, start, steps, path, overflowed))
-        costs = bowl.costs(path, self.bottom)
+                return conclude(problem, bowl, settings, start, steps, path, overflowed)
+        # The same record, with J from the bowl and no copy of the rows.
+        costs, rates = bowl.costs(path, self.bottom), settings.rates(steps[1:] - 1)
         end = Point(path[-1], costs[-1], bowl.offset(path[-1]))
         outcome = judge(problem, bowl, settings, steps, costs, end, overflowed)
-        history_kept = bowl.to_raw(path), costs, steps, settings.rates(steps[1:] - 1)
-        return compare(Descent(self.summary, settings, bowl, *history_kept, *outcome))
+        return Descent(problem, settings, bowl, bowl.to_raw(path), costs, steps, rates, *outcome)
+
+    def verdict(self, run: Descent) -> Comparison | Finding:
+        """What `compare` says. A large problem is solved again only for a run that is close."""
+        bowl = self.bowl
+        offset = bowl.R @ (bowl.from_raw(run.theta) - self.bottom.theta)
+        gap = float(bowl.gap(offset, bowl.factor.effects))
+        if not self.large or gap < 10 * AGREEMENT:
+            return compare(run)
+        return diagnose(run, gap, float(offset @ offset) / 2, self.bottom.cost)
 
 
 def round_rates(low: float, high: float) -> list[float]:

@@ -4,17 +4,17 @@ from itertools import product
 
 import numpy as np
 
-from gdreg.comparison import Comparison
+from gdreg.descent import Descent
 from gdreg.display import counted
 from gdreg.inputs import Array
 from gdreg.plot import geometry
+from gdreg.plot.explorer.layout import BowlView, DataView, HistoryView, Json
 from gdreg.plot.explorer.runs import MOMENTUM, STEPS, Runner, Sweep, batch_sizes
-from gdreg.plot.explorer.views import BowlView, DataView, HistoryView, Json
 from gdreg.problem import Problem
 from gdreg.quadratic import Bowl, make_bowl
 
 LISTED = 12  # coefficients in the table
-NUMBERS = 800  # kept of each run: this bounds the size of the page
+NUMBERS = 56_000  # kept of all the runs on one scaling: this bounds the size of the page
 
 
 @np.errstate(all="ignore")  # many of the runs overflow on purpose
@@ -38,18 +38,20 @@ def _scaling(problem: Problem, bowl: Bowl) -> Json:
         f"{method} {switch}": runner.sweep(sizes[method], momentum)
         for method, (switch, momentum) in product(sizes, [("off", 0.0), ("on", MOMENTUM)])
     }
-    framed = [one.run for key in ("batch off", "batch on") for one in sweeps[key].results]
-    exact, least = geometry.optimum_of(framed[0])
-    plane = geometry.plane_through(framed[0], bowl.scaled)
+    batch = sweeps["batch off"].runs
+    exact, least = geometry.optimum_of(batch[0])
+    plane = geometry.plane_through(batch[0], bowl.scaled)
     others = [j for j in range(len(exact)) if j not in plane.columns]
     shown = sorted([*plane.columns, *others][:LISTED])
-    steps = kept_steps(NUMBERS // (len(shown) + 3))
+    count = sum(len(sweep.runs) for sweep in sweeps.values())
+    steps = kept_steps(min(NUMBERS // count // (len(shown) + 3), 135))
+    every = int(np.argmax(np.diff(steps) > 1))
     data = DataView(problem, exact, shown, plane.columns[0])
-    contours = BowlView(plane, framed)
-    history = HistoryView(float(framed[0].costs[0]), least, STEPS)
+    contours = BowlView(plane, _framed(sweeps))
+    history = HistoryView(float(batch[0].costs[0]), least, STEPS)
 
-    def drawn(result: Comparison) -> Json:
-        run = result.run
+    def drawn(run: Descent) -> Json:
+        result = runner.verdict(run)
         kept = np.append(steps[steps < run.steps[-1]], run.steps[-1])
         thetas, costs = run.thetas[kept], run.costs[kept]
         return {
@@ -64,13 +66,22 @@ def _scaling(problem: Problem, bowl: Bowl) -> Json:
     return {
         "names": [problem.names[j] for j in shown],
         "exact": _digits(exact[shown]), "least": _digits(np.array([least]))[0],
+        "note": f"The step slider has every step up to {every}, and fewer after that.",
         "steps": steps.tolist(), "across": history.across(steps),
         "data": data.drawn, "bowl": contours.drawn, "history": history.drawn,
         "sweeps": {
-            key: {"runs": list(map(drawn, sweep.results)), **_marks(sweep)}
+            key: {"runs": list(map(drawn, sweep.runs)), **_marks(sweep)}
             for key, sweep in sweeps.items()
         },
     }  # fmt: skip
+
+
+def _framed(sweeps: dict[str, Sweep]) -> list[Descent]:
+    """The well-behaved runs. A frame that held the wild ones would show little of these."""
+    limit = sweeps["batch off"].limit
+    runs = [run for run in sweeps["batch off"].runs if run.rates[0] < limit]
+    runs += [run for run in sweeps["batch on"].runs if run.rates[0] < limit / 4]
+    return runs + [sweep.runs[sweep.best] for key, sweep in sweeps.items() if key != "batch on"]
 
 
 def kept_steps(count: int) -> geometry.Indices:
@@ -90,7 +101,7 @@ def kept_steps(count: int) -> geometry.Indices:
 
 def _marks(sweep: Sweep) -> Json:
     """Where the best rate and the limit are on the slider, and what they mean for this method."""
-    runs = [result.run for result in sweep.results]
+    runs = sweep.runs
     settings, limit = runs[0].settings, f"{sweep.limit:.4g}"
     rates = np.log([run.rates[0] for run in runs])
     at = float(np.interp(np.log(sweep.limit), rates, np.arange(len(runs))))
@@ -101,6 +112,8 @@ def _marks(sweep: Sweep) -> Json:
             f"The best rate, {two}/(L + μ), is the fastest in the long run, and descent diverges "
             f"past {two}/L. L and μ are the bowl's steepest and flattest curvature."
         )
+        if runs[0].bowl.condition_number > 100:
+            words += " In so narrow a valley, a lower rate does better over a short run."
     else:
         label = f"safe limit {limit}"
         words = (
@@ -111,7 +124,7 @@ def _marks(sweep: Sweep) -> Json:
     return {
         "best": {"at": sweep.best, "label": f"best {runs[sweep.best].alpha:g}"},
         "limit": {"at": at, "label": label, "rate": sweep.limit},
-        "diverging": stable + 0.5,
+        "diverging": {"at": stable + 0.5},
         "marks": f"{words} The striped rates diverged.",
     }
 

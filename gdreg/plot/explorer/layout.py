@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdreg.descent import Descent
-from gdreg.display import listed
-from gdreg.errors import InputError
 from gdreg.inputs import Array
 from gdreg.plot import geometry
 from gdreg.plot.geometry import Frame, Plane
+from gdreg.plot.views import View, view_of
 from gdreg.problem import Problem
 
 Json = dict[str, Any]
@@ -35,22 +34,27 @@ class Axis(NamedTuple):
         margin = max(0.06 * (high - low), 1e-13 * abs(high)) if high > low else abs(high) / 2 or 1
         return Axis(label, low - margin, high + margin)
 
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
     def at(self, values: Any) -> Array:
-        return np.asarray((values - self.low) / (self.high - self.low))
+        return np.asarray((values - self.low) / self.span)
 
     def drawn(self) -> Json:
         """The label and some round ticks. What long ticks have in common goes into the label."""
-        span = self.high - self.low
-        unit = 10.0 ** math.floor(math.log10(span / 6))
-        gap = next(size * unit for size in (1, 2, 5, 10) if span / (size * unit) <= 6.5)
+        unit = 10.0 ** math.floor(math.log10(self.span / 6))
+        gap = next(size * unit for size in (1, 2, 5, 10) if self.span / (size * unit) <= 6.5)
         ticks = gap * np.arange(math.ceil(self.low / gap), math.floor(self.high / gap) + 1)
         shown, label = ticks, self.label
+        if len(label) > 40:
+            label = f"{label[:26]}…{label[-13:]}"
         if abs(ticks[0]) > 2000 * gap:
             shown = gap * np.arange(len(ticks))
             label += f" {'−' if ticks[0] > 0 else '+'} {abs(ticks[0]):.14g}"
         if not 1e-3 <= gap < 1e4:
             power = math.floor(math.log10(1.01 * gap))
-            shown, label = shown / 10.0**power, f"{label} (in units of 1e{power})"
+            shown, label = shown / 10.0**power, f"{label} (units of 1e{power})"
         return _ticked(label, self.at(ticks), [f"{tick:g}" for tick in shown])
 
 
@@ -62,42 +66,44 @@ class DataView:
     """The model on the data. A prediction is the one at the mean row, plus `basis` times θ."""
 
     def __init__(self, problem: Problem, exact: Array, shown: list[int], along: int) -> None:
-        """The page knows only the `shown` coefficients, and `along` is the one to see if few."""
+        """The page knows only the `shown` coefficients. If that is not all, it draws `along`."""
         self.problem, self.mean = problem, problem.features.mean(axis=0)
-        first, y, response = problem.intercept, problem.y, problem.response
-        fitted, note = problem.evaluate(exact, problem.features), "Dashed: the exact fit."
-        title, curve = "The line on the data", _curve(problem)
-        if curve is None and len(shown) < len(exact):
-            name, x = problem.names[along], problem.features[:, along - first]
-            features = np.tile(self.mean, (GRID, 1))
-            features[:, along - first] = grid = np.linspace(x.min(), x.max(), GRID)
-            curve = name, x, grid, features
-            y = y - fitted + self._centre(exact) + exact[along] * (x - x.mean())
+        first, y, response = int(problem.intercept), problem.y, problem.response
+        fitted, view = problem.evaluate(exact, problem.features), view_of(problem)
+        title, note = "The line on the data", "Dashed: the exact fit."
+        if len(shown) < len(exact):
+            view = self._along(along - first)
+            y = y - fitted + self._centre(exact) + exact[along] * (view.x - view.x.mean())
             response += ", adjusted"
-            note += " The other features are held at their means, and the rows adjusted to match."
+            note += " Other features are held at their means, and the rows adjusted to match."
         # The start, h = 0, is in the frame unless that would squash the data.
-        framed = np.append(y, 0) if np.abs(y).max() <= 2 * np.ptp(y) else y
-        self.y = Axis.around(response, framed)
-        if curve is None:
+        self.y = Axis.around(response, np.append(y, 0) if np.abs(y).max() <= 2 * np.ptp(y) else y)
+        x = view.x if view else fitted
+        rows = geometry.scattered(x, y, DRAWN_ROWS)
+        if view:
+            grid, features = view.grid[~np.isnan(view.grid)], view.features[~np.isnan(view.grid)]
+            across = Axis.around(view.name, np.append(x, grid))
+            dashed = [across.at(grid), self.y.at(problem.evaluate(exact, features))]
+        else:
             title, note = "Observed against predicted", "Dashed: a perfect prediction."
             across = self.y._replace(label=f"predicted {response}")
-            x, rows = fitted, geometry.scattered(fitted, y, DRAWN_ROWS)
-            features, grid, dashed = problem.features[rows], None, np.array([[0, 1], [0, 1]])
-        else:
-            name, x, grid, features = curve
-            across, rows = Axis.around(name, x), geometry.scattered(x, y, DRAWN_ROWS)
-            dashed = np.array([across.at(grid), self.y.at(problem.evaluate(exact, features))])
+            features, dashed = problem.features[rows], [np.array([0, 1])] * 2
         if len(rows) < len(y):
             note += f" A sample of {len(rows):,} rows is drawn; θ and J use all {len(y):,}."
-        basis = np.column_stack([np.zeros((len(features), int(first))), features - self.mean])
-        basis = basis[:, shown] / (self.y.high - self.y.low)
+        levels = view.levels if view else ()
+        named = _ticked(across.label, across.at(np.arange(len(levels))), levels) | {"named": True}
+        basis = np.pad(features - self.mean, [(0, 0), (first, 0)])[:, shown] / self.y.span
         self.drawn = {
-            "title": title, "note": note, "x": across.drawn(), "y": self.y.drawn(),
+            "title": title, "note": note, "y": self.y.drawn(),
+            "x": named if levels else across.drawn(), "curve": bool(view), "factor": bool(levels),
             "rows": positions([across.at(x[rows]), self.y.at(y[rows])]),
-            "grid": None if grid is None else positions(across.at(grid)),
-            "exact": positions(dashed),
-            "basis": [[float(f"{x:.5g}") for x in row] for row in np.nan_to_num(basis).tolist()],
+            "exact": positions(dashed), "basis": list(map(_rounded, basis)),
         }  # fmt: skip
+
+    def _along(self, j: int) -> View:
+        x, features = self.problem.features[:, j], np.tile(self.mean, (GRID, 1))
+        features[:, j] = grid = np.linspace(x.min(), x.max(), GRID)
+        return View(self.problem.names[self.problem.intercept + j], x, grid, features)
 
     def _centre(self, thetas: Array) -> Array:
         first = self.problem.intercept
@@ -105,17 +111,11 @@ class DataView:
 
     def heights(self, thetas: Array) -> list[float]:
         """The prediction at the mean row. Taking it from the rounded θ could cancel every digit."""
-        heights = np.nan_to_num(self.y.at(self._centre(thetas))).round(3)
-        return [float(f"{height:.4g}") for height in heights.tolist()]
+        return _rounded(self.y.at(self._centre(thetas)).round(3))
 
 
-def _curve(problem: Problem) -> tuple[str, Array, Array, Array] | None:
-    """If there is one feature: its name, its values, a grid over them, and the grid's features."""
-    if problem.features.shape[1] != 1:
-        return None
-    x = problem.features[:, 0]
-    grid = np.linspace(x.min(), x.max(), GRID)
-    return problem.names[-1], x, grid, grid[:, None]
+def _rounded(values: Array) -> list[float]:
+    return [float(f"{value:.4g}") for value in np.clip(np.nan_to_num(values), -1e300, 1e300)]
 
 
 class BowlView:
@@ -126,7 +126,7 @@ class BowlView:
         self.plane, start = plane, float(runs[0].costs[0])
         thetas = np.vstack([run.thetas[run.costs <= run.costs[0]] for run in runs])
         frame = geometry.frame_around(plane, plane.project(thetas))
-        labels = [f"θ for {name}" for name in plane.names]
+        labels = [f"{'scaled ' * plane.bowl.scaled}θ for {name}" for name in plane.names]
         self.axes = [Axis(*each) for each in zip(labels, frame.low, frame.high, strict=True)]
         notes = ["★ is the exact answer." if plane.bowl.unique else "★ is one of many answers."]
         if len(self.axes) == 1:
@@ -137,9 +137,8 @@ class BowlView:
             levels = geometry.contour_levels(plane, frame)
             curves = [self._points(geometry.ring(plane, frame, level)) for level in levels]
             notes += _caveats(plane, frame)
-        title = f"The path on the {'contours' if len(labels) == 2 else 'bowl'}"
         self.drawn = {
-            "title": f"{title}, {'scaled' if plane.bowl.scaled else 'raw'}",
+            "title": f"The path on the {'contours' if len(labels) == 2 else 'bowl'}",
             "note": " ".join(notes), "x": self.axes[0].drawn(), "y": self.axes[1].drawn(),
             "contours": curves, "optimum": self._points(plane.optimum[None]),
         }  # fmt: skip
@@ -158,9 +157,9 @@ class BowlView:
 def _caveats(plane: Plane, frame: Frame) -> list[str]:
     notes = []
     if not plane.whole:
-        notes.append("The path is projected onto a plane through it.")
+        notes.append("The path is a projection.")
     if not frame.equal:
-        notes.append("The axes' scales differ, so right angles do not look right.")
+        notes.append("Unequal axes distort angles.")
     return notes
 
 
@@ -168,27 +167,31 @@ class HistoryView:
     """J by step, both on log scales, in one frame for every run so that they can be compared."""
 
     def __init__(self, start: float, least: float, last: int) -> None:
-        start = start or 1.0
-        low, high = math.log10(max(least, 1e-10 * start)), math.log10(start)
+        floor = 1e-10 * (start := start or 1.0)
+        low, high = math.log10(max(least, floor)), math.log10(start)
         span = max(high - low, 0.5)
         self.y, self.last = Axis("cost J", low - 0.08 * span, high + 0.3 * span), last
         powers = range(math.floor(self.y.low), math.ceil(self.y.high) + 1)
-        digits = (1, 2, 5) if span < 1.5 else (1,)
-        costs = np.array([d * 10.0**p for p in powers[:: len(powers) // 8 + 1] for d in digits])
-        costs = costs[np.abs(self.y.at(np.log10(costs)) - 0.5) <= 0.5]
-        texts = [f"{c:g}" if 1e-3 <= c <= 1e4 else f"{c:.0e}".replace("+", "") for c in costs]
+        digits = (1, 2, 3, 5, 7) if span < 0.9 else (1, 2, 5) if span < 2 else (1,)
+        texts = [
+            f"{digit}e{power}" for power in powers[:: len(powers) // 9 + 1] for digit in digits
+        ]
+        texts = [text for text in texts if 0 <= self.y.at(math.log10(float(text))) <= 1]
+        costs = np.array(texts, dtype=float)
+        if costs[0] >= 1e-3 and costs[-1] < 1e5:
+            texts = [f"{cost:g}" for cost in costs]
         steps = np.array([0, 1, 3, 10, 30, 100, last])
+        lowest = "Dashed: the least cost." if least >= floor else "Lower costs lie on the floor."
         self.drawn = {
             "title": "The cost history",
-            "note": "Dashed: the least cost. Both scales are logarithmic.",
+            "note": f"{lowest} Both scales are logarithmic.",
             "x": _ticked("step", np.array(self.across(steps)), list(map(str, steps))),
             "y": _ticked("cost J", self.y.at(np.log10(costs)), texts),
-            "least": self.heights(np.array(least)),
+            "least": self.heights(np.array(least)) if least >= floor else None,
         }
 
     def across(self, steps: Any) -> Any:
         return positions(Axis.around("step", np.log1p([0, self.last])).at(np.log1p(steps)))
 
     def heights(self, costs: Array) -> Any:
-        """A cost too near zero for the frame lies on its floor."""
         return positions(np.maximum(self.y.at(np.log10(costs)), 0.03))
