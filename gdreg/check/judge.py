@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from itertools import starmap
+from math import inf
 from numbers import Number
 from typing import Any, Literal, NamedTuple
 
@@ -75,10 +76,12 @@ def _is_borrowed(function: Function) -> bool:
     return inner is not None and is_gdreg(inner.__code__)
 
 
-def _passes(name: str, function: Function, limit: int = LINE_LIMIT) -> bool:
+def _passes(name: str, function: Function, deadline: float = inf) -> bool:
+    """With a deadline this is a trial of edited code, which is given up on quickly."""
     problems = exercises.problems(name)
     for problem in problems:
-        outcome = call(function, problem, limit if problem is problems[0] else LINE_LIMIT)
+        limit = SHORT_LIMIT if deadline < inf and problem is problems[0] else LINE_LIMIT
+        outcome = call(function, problem, limit, deadline)
         if outcome.changed or outcome.borrowed or not is_right(name, problem, outcome.value):
             return False
     return True
@@ -121,7 +124,8 @@ def _behaviour(name: str, function: Function, seconds: float) -> tuple[list[str]
 def _whereabouts(
     name: str, function: Function, said: list[str], named: bool, seconds: float
 ) -> str:
-    found = locate(family(function), lambda: _passes(name, function, SHORT_LIMIT), min(seconds, 2))
+    deadline = time.monotonic() + min(seconds, 2)
+    found = locate(family(function), lambda: _passes(name, function, deadline), deadline)
     if found and (not named or any(where in "".join(said) for where in found)):
         places = "; or ".join(f"at {where}, check {what}" for where, what in found.items())
         return f"One change makes it pass: {places}."

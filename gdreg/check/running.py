@@ -76,7 +76,12 @@ def hushed() -> Iterator[Sink]:
         logging.disable(level)
 
 
-def call(function: Callable[..., Any], problem: Problem, limit: int = LINE_LIMIT) -> Outcome:
+def call(
+    function: Callable[..., Any],
+    problem: Problem,
+    limit: int = LINE_LIMIT,
+    deadline: float = np.inf,
+) -> Outcome:
     """A trace function counts the student's lines and sees any call into gdreg."""
     arguments = {name: copy(value) for name, value in problem.items()}
     namespace, borrowed, lines = home(function), None, 0
@@ -84,7 +89,7 @@ def call(function: Callable[..., Any], problem: Problem, limit: int = LINE_LIMIT
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal lines
         lines += 1
-        if lines > limit:
+        if lines > limit or time.monotonic() > deadline:
             raise Endless
         return on_line
 
@@ -163,7 +168,8 @@ def mishap(error: BaseException, namespace: Namespace | None) -> str:
     where, operator, step = "", "", error.__traceback__
     while step:
         code = step.tb_frame.f_code
-        if step.tb_frame.f_globals is namespace:
+        # An endless loop is stopped anywhere, so its helpers' lines would say nothing.
+        if step.tb_frame.f_globals is namespace and not (where and isinstance(error, Endless)):
             where = f" at {place(code.co_filename, step.tb_lineno or code.co_firstlineno)}"
             found = (i for i in dis.get_instructions(code) if i.offset == step.tb_lasti)
             operator = next((i.argrepr for i in found if i.opname == "BINARY_OP"), "")

@@ -169,6 +169,11 @@ def test_a_function_too_slow_to_probe_still_gets_a_case():
     assert verdict.message.startswith("Try this by hand")
 
 
+def test_edits_of_exact_arithmetic_cannot_hang_a_check():
+    source = slip("normal_equation", "row[-1] for", "3 * row[-1] - 1 for", LOOPS)
+    assert "by hand" in feedback("normal_equation", source)
+
+
 def test_a_misspelt_name_is_pointed_out():
     report = gdreg.check.report(load("def standardise(X): ..."), ["standardize"])
     assert "Is standardise meant" in report.feedback[0]

@@ -23,10 +23,9 @@ _RANK = attrgetter("rank")
 
 
 def locate(
-    functions: list[FunctionType], passes: Callable[[], bool], seconds: float
+    functions: list[FunctionType], passes: Callable[[], bool], deadline: float
 ) -> dict[str, str]:
     """The lines on which one edit makes `passes()` true, each with what to look at there."""
-    deadline = time.monotonic() + seconds
     for function in filter(_may_edit, functions):
         original = function.__code__
         # There may be no source to read, as for code made by exec.
@@ -71,10 +70,17 @@ def _compile(tree: Any, original: CodeType) -> CodeType:
     return code
 
 
+def _variable_powers(tree: ast.AST) -> int:
+    powers = [n for n in ast.walk(tree) if isinstance(getattr(n, "op", None), ast.Pow)]
+    return sum(not isinstance(getattr(n, "right", None), ast.Constant) for n in powers)
+
+
 def _apply(edit: Edit, tree: Any, function: FunctionType) -> bool:
-    before = getattr(edit.parent, edit.field)
+    before, powers = getattr(edit.parent, edit.field), _variable_powers(edit.parent)
     setattr(edit.parent, edit.field, edit.value)
     try:
+        if _variable_powers(edit.parent) > powers:
+            return False  # one such power of exact integers can take for ever
         function.__code__ = _compile(tree, function.__code__)
     except (SyntaxError, ValueError):
         return False

@@ -95,7 +95,8 @@ def _candidates(subject: Subject) -> Iterator[tuple[str, list[Any]]]:
             values = [np.asarray(make(each), dtype=float) for each in inputs]
         except (ValueError, IndexError):
             continue  # this mistake cannot be made with these shapes
-        if not subject._replace(got=values).equals(subject.expected):
+        is_zero = all(np.allclose(each, 0) for each in values)  # which would fit any lost value
+        if not is_zero and not subject._replace(got=values).equals(subject.expected):
             yield text, values
 
 
@@ -106,6 +107,6 @@ def lookalike(subject: Subject) -> str | None:
 def scaled_lookalike(subject: Subject) -> str | None:
     """Two slips at once: one of the above, and a wrong factor."""
     for text, values in _candidates(subject):
-        if law := find_law(subject, values, thorough=False):
+        if (law := find_law(subject, values, thorough=False)) and law.constant > 0:
             return f"{text} Beyond that, {subject.noun} is off by a factor of {law}{glossed(law)}."
     return None

@@ -9,7 +9,16 @@ import numpy as np
 from gdreg.check import reference
 from gdreg.check.answers import Subject, close, convention, shown
 from gdreg.check.diagnosis.lookalikes import lookalike
-from gdreg.check.diagnosis.probes import Hint, after, cause, constant, ignored, influence
+from gdreg.check.diagnosis.probes import (
+    Hint,
+    after,
+    cause,
+    clue,
+    constant,
+    entries,
+    ignored,
+    influence,
+)
 from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem
 from gdreg.display import counted
@@ -222,7 +231,8 @@ def epoch_cause(theta: Subject) -> str | None:
 
     used = _direction(theta, "the total movement of theta (for a tiny alpha)", mean_step)
     if not used.equals(used.expected):
-        return cause(used._replace(name="row step"))
+        used = used._replace(name="row step")  # too blurred by rounding for the finer probes
+        return lookalike(used) or ratio(used) or entries(used) or clue(used)
     problem = theta.problems[0]
     for k in range(1, len(problem["y"]) + 1):
         start = problem | {"X": problem["X"][:k], "y": problem["y"][:k]}
