@@ -24,7 +24,7 @@ def plan(settings: Settings, problem: Problem, bowl: Bowl, start: Array) -> Sett
     if settings.alpha is None:
         # 1/(2L). At 1/L, one scaled feature is solved in one step, leaving nothing to watch.
         alpha = _usable(bowl.alpha_limit() / 4)
-        settings = settings._replace(alpha=float(f"{alpha:.12g}"), chose_alpha=True)
+        settings = settings._replace(alpha=float(f"{alpha:.14g}"), chose_alpha=True)
     if settings.steps is None:
         cap = LEAPING_CAP if settings.chose_alpha and can_leap(settings, bowl) else CAP
         settings = settings._replace(steps=cap, until_converged=True)

@@ -58,10 +58,11 @@ class Settings(NamedTuple):
 
     def describe(self) -> str:
         """The rate with its scaling, as options that can be passed again."""
-        named = isinstance(self.alpha, Decay) or not callable(self.alpha)
-        words = [f"alpha={self.alpha!r}" if named else "alpha=<schedule>", f"scale={self.scaled}"]
+        schedule = repr(self.alpha) if isinstance(self.alpha, Decay) else "<schedule>"
+        alpha = f"{self.alpha:g}" if isinstance(self.alpha, float) else schedule
+        words = [f"alpha={alpha}", f"scale={self.scaled}"]
         words += [f"batch_size={self.batch_size}"] * (self.batch_size is not None)
-        words += [f"momentum={self.momentum!r}"] * (self.momentum > 0)
+        words += [f"momentum={self.momentum:.12g}"] * (self.momentum > 0)
         return ", ".join(words)
 
 

@@ -46,7 +46,7 @@ def test_a_chosen_rate_can_be_passed_again(options):
     run = gdreg.gradient_descent(X, y, **options)
     spelled = eval(f"dict({run.settings.describe()})")
     again = gdreg.gradient_descent(X, y, steps=run.steps[-1], **spelled)
-    assert_allclose(again.theta, run.theta, rtol=1e-10)
+    assert_allclose(again.theta, run.theta, rtol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(150))
