@@ -21,6 +21,7 @@ from gdreg.inputs import number_in, whole_number
 from gdreg.plot import geometry, movies
 from gdreg.plot.canvas import BLUE, points, sheet_options, styled
 from gdreg.plot.contours import make_map, shared_plane
+from gdreg.plot.costs import EXPLOSION
 from gdreg.plot.geometry import Indices, Plane
 from gdreg.plot.lettering import number
 from gdreg.plot.panels import SHAPE, SIZE, draw_panels, headline, run_title
@@ -50,7 +51,7 @@ def animate(
     end = len(run.steps)
     if run.status == "diverged":  # once it has left every panel, there is nothing more to see
         (path,) = make_map([run], plane, SHAPE).paths
-        end = max(int(geometry.worth_framing(run).sum()) + 3, path.entries[-1] + 1)
+        end = max(int(geometry.worth_framing(run).sum()) + EXPLOSION, path.entries[-1] + 1)
     entries = geometry.spaced(run.steps[:end], int(frames))
     return Animation(run, plane, entries, number_in(fps, "fps", 0.1, 51, closed=True), style)
 
@@ -166,7 +167,7 @@ class Scene:
             self.picture.show(theta)
         place = np.append(self.plane.project(theta), cost)[:2]  # J is upright if θ is one number
         for trace, whole, head, now in zip(
-            self.traces, self.whole, self.heads, [(step, cost), place], strict=True
+            self.traces, self.whole, self.heads, np.array([(step, cost), place]), strict=True
         ):
             count = int(trace.entries.searchsorted(entry, side="right"))
             between = count < len(whole) and trace.entries[count - 1] < entry

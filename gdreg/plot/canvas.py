@@ -109,6 +109,7 @@ def dress(ax: Axes, grid: bool = True) -> None:
     ax.spines[["top", "right"]].set_visible(not grid)
     ax.spines[:].set(color=GREY, linewidth=points(0.45))
     ax.tick_params(labelsize=0.9 * font, color=GREY, labelcolor=GREY, width=points(0.45))
+    ax.tick_params(pad=0.4 * font)
     ax.set_axisbelow(True)
     ax.grid(False)
     if grid:

@@ -5,17 +5,19 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import MaxNLocator, NullLocator
 
 from gdreg.descent import Descent
 from gdreg.inputs import Array, flag
 from gdreg.plot.canvas import INK, dress, panel, pen, points
 from gdreg.plot.geometry import optimum_of, outline, worth_framing
-from gdreg.plot.lettering import Key, heading, legend, name_axes, number
+from gdreg.plot.lettering import Key, heading, legend, name_axes, number, tick
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
 from gdreg.quadratic import make_forecast
 from gdreg.scaling import row_blocks
+
+EXPLOSION = 6  # the entries that are shown of a run that blows up at once
 
 
 def convergence(
@@ -50,14 +52,17 @@ def draw_costs(
     xs = [run.passes if by_passes else run.steps.astype(np.float64) for run in runs]
     ys = [excess_costs(r, at) if log else r.costs for r, (at, _) in zip(runs, optima, strict=True)]
     leasts = list({number(least, 9): least for _, least in optima}.values())
-    bottom, top = _heights(runs, ys, leasts, log)
+    # If every run explodes at once, a plain scale would show nothing but upright arrows.
+    explosive = all(run.status == "diverged" and not worth_framing(run)[3:].any() for run in runs)
+    explosive = explosive and any(y[:EXPLOSION].max() > 100 * y[0] > 0 for y in ys)
+    bottom, top = _explosion(ys, leasts) if explosive else _heights(runs, ys, leasts, log)
 
     dress(ax)
     traces, keys = [], list[Key]()
     for i, (run, name, x, y) in enumerate(zip(runs, names, xs, ys, strict=True)):
         gone = run.status == "diverged" and y.max() > top
         entries = outline(y[: np.argmax(y > top) + 1] if gone else y)
-        heights = np.maximum(y, bottom / 10) if log else np.minimum(y, 1e3 * top)
+        heights = np.maximum(y, bottom / 10) if log or explosive else np.minimum(y, 1e3 * top)
         look = pen(pens[i] if pens else i)
         line = draw_line(ax, run, np.column_stack([x, heights])[entries], label=name, **look)
         traces.append(Trace(line, entries))
@@ -65,10 +70,10 @@ def draw_costs(
         if log and run.settings.constant_batch and y[0] > 0:
             keys.append(_draw_prediction(ax, run, x[-1], (bottom, top), look["color"]))
 
-    if log:
+    if log or explosive:
         ax.set_yscale("log")
         ax.yaxis.set_minor_locator(NullLocator())
-    else:
+    if not log:
         for least in leasts:
             mark = ax.axhline(least, color=INK, linewidth=points(0.7), linestyle=":", zorder=2)
             keys.append((mark, f"optimum J* = {number(least)}"))
@@ -77,14 +82,14 @@ def draw_costs(
     end = max(min(x[-1], 1.6 * line[-1, 0]) for x, line in zip(xs, lines, strict=True)) or 1.0
     stretched = _lay_out_steps(ax, runs, lines, end, log)
     labels = Labels(ax)
-    for run, trace, line in zip(runs, traces, lines, strict=True):
-        labels.avoid(line, joined=True)
-        if len(line) > 60 or (len(line) > 100 * line[-1, 0] / end and not stretched):
-            trace.line.set_marker("")  # the marks would run together
+    for run, (line, _), xy in zip(runs, traces, lines, strict=True):
+        labels.avoid(xy, joined=True)
+        if len(xy) > 60 or (len(xy) > 100 * xy[-1, 0] / end and not stretched):
+            line.set_marker("")  # the marks would run together
         if run.status == "diverged":
-            labels.diverging(line, trace.line.get_color())
+            labels.diverging(xy, line.get_color())
     across = ("passes over the data" if by_passes else "step") + " (log scale)" * stretched
-    name_axes(ax, across, "J − J*" if log else "cost J")
+    name_axes(ax, across, "J − J*" if log else "cost J" + " (log scale)" * explosive)
     return traces, keys
 
 
@@ -95,6 +100,13 @@ def excess_costs(run: Descent, optimum: Array) -> Array:
         offsets = factor.scaling.to_scaled(run.thetas[rows] - optimum) @ factor.R.T
         excess[rows] = np.einsum("ij,ij->i", offsets, offsets) / 2
     return excess
+
+
+def _explosion(ys: Sequence[Array], leasts: Sequence[float]) -> tuple[float, float]:
+    start = min(y[0] for y in ys if y[0] > 0)
+    bottom, top = min([start, *filter(None, leasts)]), max(y[:EXPLOSION].max() for y in ys)
+    margin = (min(top / bottom, 1e100)) ** 0.05
+    return float(bottom / margin), float(min(top * margin, 1e270))
 
 
 def _heights(
@@ -133,12 +145,12 @@ def _lay_out_steps(
     else:
         ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
         ax.set_xlim(-0.025 * end, 1.025 * end)
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    ax.xaxis.set_major_formatter(tick)
     return stretched
 
 
 def _slowest_part(run: Descent) -> tuple[float, float]:
-    """Of the part of J − J* that lasts longest: its size at the start, and its log growth a step."""
+    """The part of J − J* that lasts longest: its size at the start, and its log growth a step."""
     forecast, beta = make_forecast(run.bowl, run.thetas[0]), run.settings.momentum
     a = np.minimum(
         np.multiply(run.settings.rates(range(1)), forecast.roots) * forecast.roots, 1e100

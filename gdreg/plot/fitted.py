@@ -122,7 +122,7 @@ class Picture:
                 features = self.problem.features[self.rows]
                 centre, low, high = fit._interval_at(features, kind, level, own).to_numpy().T
                 x = view.x[self.rows] if view else centre
-                bars = ax.vlines(x, low, high, color=BLUE, alpha=0.2, linewidth=points(1), zorder=1)
+                bars = ax.vlines(x, low, high, color="#cce3f0", linewidth=points(1), zorder=1)
                 bars.set_rasterized(len(x) > 2000)
                 keys.append((bars, f"{name} intervals"))
             else:
@@ -204,12 +204,14 @@ def _padded(values: Array) -> tuple[float, float]:
 
 
 def _evenly_along(run: Descent, end: int, count: int = 9) -> geometry.Indices:
-    """Entries before the last one shown, whose lines are spread out and not bunched at the end."""
+    """Entries before the last one shown, whose lines are spread out, not bunched at the end."""
+    if run.status == "diverged":
+        return geometry.spaced(run.steps[: end - 1], count)
     entries = geometry.spaced(run.steps[:end], 300)
     factor = run.bowl.factor
     # The distance between two lines, with the slopes counted more, since the eye does too.
     places = factor.scaling.to_scaled(run.thetas[entries] - run.thetas[end - 1]) @ factor.R.T
     places[:, 0] *= min(1.0, 2 * factor.y_spread / factor.y_size) or 1.0
-    moved = np.append(0, np.hypot.reduce(np.diff(places, axis=0), axis=1, initial=0).cumsum())
-    chosen = entries[np.unique(moved.searchsorted(np.linspace(0, moved[-1], count + 1)[:-1]))]
+    left = np.minimum.accumulate(np.hypot.reduce(places, axis=1, initial=0))
+    chosen = entries[np.unique((-left).searchsorted(-np.linspace(left[0], 0, count + 1)[:-1]))]
     return chosen[chosen < end - 1]

@@ -1,8 +1,10 @@
 """Titles, axis names, legends and numbers. A name from the user's data stays plain text."""
 
 import math
+import re
 import textwrap
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -10,7 +12,6 @@ import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
 from matplotlib.transforms import offset_copy
 
@@ -27,6 +28,7 @@ def short(name: Any, most: int = 32) -> str:
     'total …oxide'
     """
     text = " ".join(str(name).split())
+    text = text[1:-1] if re.fullmatch("`[^`]+`", text) else text  # a formula's quotes
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - (most + 1) // 2 :]}"
 
 
@@ -60,17 +62,13 @@ def plain(text: Text) -> Text:
 
 @cache
 def _family_with(letter: str) -> str | None:
-    names = {font.name for font in font_manager.fontManager.ttflist if font.weight == 400}
-    for name in sorted(names, key=lambda name: (name != "DejaVu Sans", name)):
-        font = None if name.startswith("Last Resort") else _font(name)
-        if font and font.scalable and font.get_char_index(ord(letter)):
-            return name
+    for entry in sorted(font_manager.fontManager.ttflist, key=lambda e: e.name != "DejaVu Sans"):
+        usual = (entry.weight, entry.style, entry.stretch) == (400, "normal", "normal")
+        if usual and not entry.name.startswith("Last Resort"):
+            with suppress(OSError, RuntimeError):  # it has gone since matplotlib listed it
+                if font_manager.get_font(entry.fname).get_char_index(ord(letter)):
+                    return entry.name
     return None
-
-
-@cache
-def _font(family: str) -> FT2Font:
-    return FT2Font(font_manager.findfont(font_manager.FontProperties(family=[family])))
 
 
 def letters_across(ax: Axes, size: float = 1.0) -> int:
@@ -79,7 +77,8 @@ def letters_across(ax: Axes, size: float = 1.0) -> int:
     whole = figure.bbox.width * 72 / figure.dpi
     width = ax.get_position(original=True).width * whole
     if cell and _makes_room(ax):  # the panel is yet to grow into its cell
-        width = whole * len(cell.colspan) / cell.get_gridspec().ncols - 6.5 * font
+        ticks = max((len(tick(value)) for value in ax.get_yticks()), default=0)
+        width = whole * len(cell.colspan) / cell.get_gridspec().ncols - (4 + 0.55 * ticks) * font
     return max(int(width / (_LETTER * size * font)), 12)
 
 
@@ -87,13 +86,20 @@ def _makes_room(ax: Any) -> bool:
     return ax.figure.figure.get_layout_engine() is not None
 
 
-def _tick(value: float, _: Any) -> str:
-    return number(value, 12).replace(",", "" if abs(value) < 1e4 else ",")  # it may be a year
+def tick(value: float, _: Any = None) -> str:
+    """
+    >>> [tick(value) for value in (1999, 25000, 1e9, 1e9 + 5)]
+    ['1999', '25,000', '10⁹', '1,000,000,005']
+    """
+    words = number(value, 12)
+    if abs(value) >= 1e7:
+        return min(words, f"{value:,.0f}".replace("-", "−"), key=len)
+    return words.replace(",", "") if abs(value) < 1e4 else words  # it may be a year
 
 
 def name_axes(ax: Any, *names: str) -> None:
-    """Upright axes get whole numbers, since a multiplier over them would run into the heading."""
-    getattr(ax, "zaxis", ax.yaxis).set_major_formatter(_tick)
+    """Upright ticks are written in full: a multiplier above them would run into the heading."""
+    getattr(ax, "zaxis", ax.yaxis).set_major_formatter(tick)
     for axis, name in zip("xyz", names, strict=False):
         plain(getattr(ax, f"set_{axis}label")(name, fontsize=mpl.rcParams["font.size"]))
 
@@ -123,7 +129,7 @@ def level_headings(axes: Sequence[Axes]) -> None:
 def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
     """Under the panel, where it hides nothing; inside it if the figure would not make room."""
     font, room = mpl.rcParams["font.size"], letters_across(ax, 0.9)
-    labels = [textwrap.fill(label, max(room - 6, 20)) for _, label in keys]
+    labels = [textwrap.fill(label, max(room - 7, 20)) for _, label in keys]
     figure: Any = ax.figure
     place: dict[str, Any] = {"loc": "best", "framealpha": 0.85, "edgecolor": "none"}
     if _makes_room(ax):
@@ -145,6 +151,6 @@ def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
 def _columns(labels: Sequence[str], room: int) -> int:
     """As many columns as fit."""
     for columns in range(min(len(labels), 4), 1, -1):
-        if sum(sorted(map(len, labels))[-columns:]) + 7 * columns <= room:
+        if sum(sorted(map(len, labels))[-columns:]) + 8.5 * columns <= room + 2:
             return columns
     return 1

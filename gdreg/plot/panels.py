@@ -10,9 +10,9 @@ from gdreg.descent import Descent
 from gdreg.display import counted
 from gdreg.plot.canvas import new_sheet, styled
 from gdreg.plot.contours import draw_map, make_map, shared_plane
-from gdreg.plot.geometry import Plane
 from gdreg.plot.costs import draw_costs
 from gdreg.plot.fitted import Picture
+from gdreg.plot.geometry import Plane
 from gdreg.plot.lettering import heading, legend, level_headings, plain, short
 from gdreg.plot.runs import Trace, one_run, run_names
 
@@ -66,5 +66,6 @@ def run_title(run: Descent) -> str:
 def headline(figure: Figure, words: str, share: float = 1.0) -> None:
     """A title for the whole figure, within this share of its width."""
     size = mpl.rcParams["font.size"]
-    fitting = share * figure.get_figwidth() * 72 / (0.58 * len(words))
-    plain(figure.suptitle(words, x=0.01, ha="left", fontsize=min(1.3 * size, fitting)))
+    title = plain(figure.suptitle(words, x=0.01, ha="left", fontsize=1.3 * size))
+    fitting = 0.97 * share * figure.bbox.width / title.get_window_extent().width
+    title.set_fontsize(1.3 * size * min(fitting, 1))

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.text import Annotation, Text
+from matplotlib.transforms import Bbox
 
 from gdreg.inputs import Array
 from gdreg.plot.geometry import Frame, until_exit
@@ -74,47 +75,65 @@ class Labels(Artist):
         plain(label)
         self._labels.append((label, points, beside))
 
-    def _find_exits(self) -> None:
-        to_pixels, box = self._ax.transData, self._ax.bbox
+    def _point_arrows(self) -> list[Array]:
+        """Also gives the pixels of each line's last stretch, for the labels to keep off."""
+        to_pixels, box, stretches = self._ax.transData, self._ax.bbox, []
+        frame = Frame(np.array(box.min), np.array(box.max), False)
         for line, arrow, anchor in self._exits:
-            inside = until_exit(to_pixels.transform(line), Frame(box.min, box.max, False))[0]
-            back = inside[-2] - inside[-1]
-            anchor[0] = to_pixels.inverted().transform(inside[-1])
+            inside = until_exit(to_pixels.transform(line), frame)[0]
+            tip, back = np.clip(inside[-1], box.min, box.max), inside[-2] - inside[-1]
+            anchor[0] = to_pixels.inverted().transform(tip)
             arrow.xy = tuple(anchor[0])
             arrow.set_position(tuple(back / (np.hypot(*back) or 1.0)))
+            stretches.append(np.linspace(tip, tip + back, 100))
+        return stretches
 
     def draw(self, renderer: Any) -> None:
-        self._find_exits()
         ax, point = self._ax, renderer.points_to_pixels(1.0)
-        obstacles = ax.transData.transform(np.vstack(self._obstacles))
-        inner = ax.bbox.padded(-point)
-        named = [points[0] for _, points, beside in self._labels if beside]
-        named = ax.transData.transform(np.reshape(named, (-1, 2)))
-        key = ax.get_legend()
-        taken = [key.get_window_extent(renderer).get_points()] if key else []
+        to_pixels, key = ax.transData.transform, ax.get_legend()
+        obstacles = np.vstack([to_pixels(np.vstack(self._obstacles)), *self._point_arrows()])
+        named = [to_pixels(points[0]) for _, points, beside in self._labels if beside]
+        taken = [key.get_window_extent(renderer)] if key else []
         for label, points, beside in sorted(self._labels, key=lambda entry: not entry[2]):
             label.set_visible(label.get_visible() or not beside)
             half = np.array(Text.get_window_extent(label, renderer).size) / 2 + 1.5 * point
-            anchors = ax.transData.transform(points)
-            centres, far = anchors, np.zeros(len(anchors))
+            centres = anchors = to_pixels(points)
+            penalty = np.zeros(len(anchors))
             if beside:
-                gaps = np.array([3, 13, 25, 40, 60]) * float(label.get_fontsize()) / 9 * point
-                centres = anchors + np.vstack([(half + gap) * _AROUND for gap in gaps])
-                far = np.repeat(np.arange(len(gaps)), len(_AROUND))
-                # Without a pointer, it must be plain which point is meant.
-                rivals = np.abs(named - centres[:, None]) < half + gaps[1] + 4 * point
-                far[(far == 0) & (rivals.all(axis=2).sum(axis=1) > 1)] = 9
+                unit = float(label.get_fontsize()) * point
+                centres, penalty = _around(anchors[0], half, unit, np.array(named), taken)
             low, high = centres - half, centres + half
-            blocked = ((low < inner.min) | (high > inner.max)).any(axis=1)
+            blocked = ((low < ax.bbox.min + point) | (high > ax.bbox.max - point)).any(axis=1)
             for box in taken:
-                blocked |= ((low < box[1]) & (high > box[0])).all(axis=1)
+                blocked |= ((low < box.max) & (high > box.min)).all(axis=1)
             hidden = (np.abs(obstacles - centres[:, None]) < half + 2 * point).all(axis=2).sum(1)
-            best = int(np.argmin(100 * blocked + 1.6 * np.minimum(hidden, 2) + far))
+            best = int(np.argmin(100 * blocked + 1.6 * np.minimum(hidden, 2) + penalty))
             if not beside and (blocked[best] or hidden[best]):
                 label.set_visible(False)
                 continue
-            taken.append(np.array([low[best], high[best]]))
+            taken.append(Bbox([low[best], high[best]]))
             label.xy = tuple(points[0 if beside else best])
-            if beside:
+            if beside and label.arrow_patch:
                 label.set_position(tuple((centres[best] - anchors[0]) / point))
-                label.arrow_patch.set_visible(bool(far[best]))  # type: ignore[union-attr]
+                label.arrow_patch.set_visible(best >= len(_AROUND))
+                obstacles = np.vstack([obstacles, np.linspace(anchors[0], centres[best], 20)])
+
+
+def _around(
+    anchor: Array, half: Array, unit: float, named: Array, taken: list[Bbox]
+) -> tuple[Array, Array]:
+    """Places for a label in rings about its point, and a penalty for each."""
+    gaps = np.array([0.4, 1.4, 2.8, 4.4, 6.5]) * unit
+    centres = anchor + np.vstack([(half + gap) * _AROUND for gap in gaps])
+    penalty = np.repeat(np.arange(len(gaps), dtype=np.float64), len(_AROUND))
+    # The first ring has no pointer, so there it must be plain which point is meant.
+    rivals = (np.abs(named - centres[:, None]) < half + 1.8 * unit).all(axis=2).sum(axis=1) > 1
+    penalty[(penalty == 0) & rivals] = 9
+    # A pointer should cross no other label, and pass no other named point.
+    pointers = np.linspace(anchor, centres, 30)
+    others = [
+        Bbox([at - unit / 3, at + unit / 3]) for at in named if np.hypot(*at - anchor) > unit / 2
+    ]
+    for box in taken + others:
+        penalty += 4 * ((box.min < pointers) & (pointers < box.max)).all(axis=2).any(axis=0)
+    return centres, penalty

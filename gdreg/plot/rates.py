@@ -86,11 +86,12 @@ def _checked(alphas: Any) -> list[float]:
 
 def _four_rates(bowl: Bowl, steps: int) -> list[float]:
     """Along the steepest axis, each step multiplies the distance left by 1 − αL."""
-    start = make_forecast(bowl).start
-    share = max(start[0] ** 2 / (start @ start), 1e-30) if start.any() else 1.0
+    _, _, roots, start = make_forecast(bowl)
+    steepest = start[roots > 0.999 * roots.max()]
+    share = max(steepest @ steepest / (start @ start), 1e-30) if start.any() else 1.0  # of J − J*
     factors = (
         max(0.6 ** (1 / steps), 0.9),
-        0.5,
+        0.5 if share > 0.95 else 0.0,  # the flatter axes, if they matter, need the full 1/L
         -np.clip(0.12 ** (1 / steps), 0.7, 0.98),
         -np.clip((2 / share) ** (1.5 / steps), 1.02, 4),  # it is out of the frame by halfway
     )

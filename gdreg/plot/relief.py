@@ -22,7 +22,7 @@ from gdreg.plot.contours import (
     plane_note,
     shared_plane,
 )
-from gdreg.plot.lettering import Key, heading, legend, name_axes
+from gdreg.plot.lettering import Key, heading, legend, name_axes, tick
 from gdreg.plot.runs import checked_runs, draw_line, run_names, with_fate
 
 _SHADES = LinearSegmentedColormap.from_list("bowl", ["#b4c2d0", "#f4f7fa"])
@@ -82,11 +82,15 @@ def _draw_bowl(ax: Any, chart: Map) -> None:
         ax.plot(*ring.T, plane.least + level, color=GREY, linewidth=points(0.35), zorder=2)
     ax.set(xlim=(frame.low[0], frame.high[0]), ylim=(frame.low[1], frame.high[1]))
     ax.view_init(elev=30, azim=-58)
-    ax.set_box_aspect((4, 4, 3), zoom=1.0)
+    ax.set_box_aspect((4, 4, 3), zoom=0.97)
     font = mpl.rcParams["font.size"]
     ax.tick_params(labelsize=0.85 * font, labelcolor=GREY, pad=0.1 * font)
     ax.locator_params(nbins=4)
     for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
         axis.labelpad = 0.7 * font
         axis.pane.set(facecolor="white", edgecolor=PALE)
+    # Ticks are centred a fixed way from the axis, so long ones need more room.
+    longest = max(len(tick(value)) for value in ax.get_zticks())
+    ax.tick_params(axis="z", pad=0.2 * font * longest)
+    ax.zaxis.labelpad = 0.4 * font * longest
     ax.grid(False)

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
+from gdreg.display import counted
 from gdreg.errors import InputError
 from gdreg.inference import Fit
 from gdreg.inference.estimates import weighted
@@ -82,6 +83,7 @@ def _draw_rows(
     ax.locator_params(nbins=6)
     labels, rows = Labels(ax), np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if not len(rows):
+        ax.set(xticks=[], yticks=[])
         heading(ax, title, "Undefined: the fit leaves no residuals.")
         return labels
     x, y, extremity = x[rows], y[rows], np.abs(extremity[rows])
@@ -91,7 +93,7 @@ def _draw_rows(
     named = named[extremity[named] > 0]
     drawn = np.union1d(geometry.scattered(x, y, 3000), named)
     draw_points(ax, x[drawn], y[drawn])
-    ax.margins(0.06, 0.1)
+    ax.margins(0.07, 0.16)
     labels.avoid(np.column_stack([x, y])[drawn])
     ax.scatter(x[named], y[named], s=points(3.2) ** 2, color=RED, marker="D", lw=0, zorder=4)
     for i in named:
@@ -100,7 +102,7 @@ def _draw_rows(
         ax.plot(*lowess(x, y), color=BLUE, zorder=3, label="lowess", scaley=False)
     ax.autoscale_view()
     if lost := fit.nobs - len(rows):
-        note += f" Left out, with leverage 1: {lost:,} of the rows."
+        note += f" Not shown: {counted(lost, 'row')} of leverage 1."
     heading(ax, title, f"{note} {thinned_note(len(drawn), len(rows))}".strip())
     return labels
 

@@ -74,5 +74,5 @@ def with_fate(run: Descent, name: str) -> str:
 def draw_line(ax: Axes, run: Descent, xy: Array, **look: Any) -> Line2D:
     """A noisy run gets a thin line, which buries less."""
     if run.settings.batch_size is not None and len(xy) > 60:
-        look |= {"linewidth": points(0.55), "alpha": 0.8, "zorder": 2.2}
+        look |= {"linewidth": points(0.62), "alpha": 0.8, "zorder": 2.2}
     return ax.plot(*xy.T, **{"zorder": 3, **look})[0]

@@ -1,0 +1,87 @@
+import pickle
+import shutil
+import subprocess
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pytest
+from PIL import Image
+
+import gdreg
+from gdreg import InputError, plot
+from gdreg.plot.animation import Scene
+
+
+@pytest.fixture(scope="module")
+def run(cars):
+    return gdreg.gradient_descent(*cars, alpha=0.005, steps=20_000)
+
+
+def test_frames_show_the_fast_start_and_the_slow_tail(run):
+    steps = pickle.loads(pickle.dumps(plot.animate(run))).steps
+    assert (len(steps), steps[:6], steps[-1]) == (60, [0, 1, 2, 3, 4, 5], 20_000)
+    assert sum(step > 2000 for step in steps) >= 10
+
+
+def test_the_three_panels_move_together(run):
+    movie = plot.animate(run, frames=12)
+    scene = Scene(movie)
+    for step in movie.steps:
+        scene.move_to(step)
+        (x, y), theta = scene.picture.moving.get_data(), run.thetas[step]
+        np.testing.assert_allclose(y, theta[0] + theta[1] * x)
+        cost, path = (trace.line.get_xydata()[-1] for trace in scene.traces)
+        np.testing.assert_allclose([cost, path], [[step, run.costs[step]], theta])
+        assert scene.counter.get_text().startswith(f"step {step:,} ")
+    assert not plt.get_fignums()
+
+
+def test_a_gif_needs_no_ffmpeg_and_shows_the_numbered_frames(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    movie = plot.animate(run, frames=4, fps=5)
+    movie.save(tmp_path / "a.gif")
+    movie.save(tmp_path / "frames")
+    files = sorted((tmp_path / "frames").iterdir())
+    assert [file.name for file in files] == [f"frame-00{i}.png" for i in range(4)]
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert (gif.n_frames, gif.info["duration"]) == (4, 200)
+        for i, file in enumerate(files):
+            gif.seek(i)
+            with Image.open(file) as exact:
+                assert np.abs(np.array(gif.convert("RGB"), int) - np.array(exact)).max() < 60
+    with pytest.raises(InputError, match="needs ffmpeg"):
+        movie.save(tmp_path / "a.mp4")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "frames"]
+
+
+def test_vector_frames_hold_the_moving_parts(run, tmp_path):
+    plot.animate(run, frames=2).save(tmp_path / "step.svg")
+    first, last = (path.read_text(encoding="utf-8") for path in sorted(tmp_path.iterdir()))
+    assert "step 0 " in first
+    assert "step 20,000 " in last
+
+
+@pytest.mark.skipif(not shutil.which("ffprobe"), reason="ffmpeg is not installed")
+def test_an_mp4_has_every_frame(run, tmp_path):
+    plot.animate(run, frames=5, style="slides").save(path := tmp_path / "a b.mp4")
+    command = ["ffprobe", "-v", "error", "-show_entries", "stream=nb_frames", "-of", "csv=p=0"]
+    assert subprocess.check_output([*command, path]).strip() == b"5"
+
+
+@pytest.mark.parametrize("formula", ["mpg ~ wt", "mpg ~ wt + hp", "mpg ~ wt - 1"])
+def test_a_diverging_run_ends_soon_after_it_leaves(mtcars, descend, formula, tmp_path):
+    movie = plot.animate(descend(formula, mtcars, alpha=0.5, steps=5000))
+    assert 3 < movie.steps[-1] < 15
+    movie.save(tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.n_frames == len(movie.steps)
+
+
+def test_bad_options_and_names_are_refused(run, tmp_path):
+    for options in ({"frames": 1}, {"frames": 10**6}, {"fps": 0}, {"style": "poster"}):
+        with pytest.raises(InputError, match=next(iter(options))):
+            plot.animate(run, **options)
+    for name in ("a.avi", "missing/a.gif", "missing/a.png"):
+        with pytest.raises(InputError, match="Cannot write"):
+            plot.animate(run).save(tmp_path / name)
+    assert not list(tmp_path.iterdir())
