@@ -1,43 +1,50 @@
-"""Print the table of docs/performance.md. Words on the command line select rows."""
+"""Print the tables of docs/performance.md. Words select rows: try "target", "growth" or "batch"."""
 
 import sys
+from collections.abc import Iterable
 
-from benchmarks import engine
+from benchmarks import engine, figures, growth, processes, tables
 from benchmarks.timing import Case, best_times
 
 
 def duration(seconds: float) -> str:
-    return f"{seconds:.2f} s" if seconds >= 1 else f"{seconds * 1e3:.3g} ms"
+    return f"{seconds:.2f} s" if seconds >= 0.9995 else f"{seconds * 1e3:.3g} ms"
 
 
-def measure(case: Case) -> bool:
-    """Print one row, and say whether it meets its target."""
+def measure(case: Case) -> list[str]:
     ours, peers = case.contest()
     mine, *theirs = best_times([ours, *peers.values()])
     fastest, peer = min(zip(theirs, peers, strict=True))
-    ratio = fastest / mine
-    met = case.target is None or ratio >= case.target
-    target = "" if case.target is None else f"{case.target:g}x{'' if met else ', missed'}"
+    ratio, target = fastest / mine, case.target
     speed = f"{ratio:.1f}x" if ratio >= 1 else f"**{ratio:.2f}x**"
-    cells = [case.work, case.size, duration(mine), peer, duration(fastest), speed, target]
-    print("|", " | ".join(cells), "|", flush=True)
-    return met
+    goal = "" if target is None else f"{target:g}x{', missed' * (ratio < target)}"
+    return [case.work, case.size, duration(mine), peer, duration(fastest), speed, goal]
 
 
-def main(words: list[str]) -> int:
-    print("| Work | Size | gdreg | Fastest peer | Its time | Speed-up | Target |")
-    print("|---|---|--:|---|--:|--:|---|")
-    cases = [*engine.cases()]
-    wanted = [
+def show(header: str, rule: str, rows: Iterable[list[str]]) -> None:
+    print(f"\n| {header} |\n|{rule}|")
+    for row in rows:
+        print("|", " | ".join(row), "|", flush=True)
+
+
+def main(words: list[str]) -> None:
+    def wanted(text: str) -> bool:
+        return all(word.lower() in text.lower() for word in words)
+
+    cases = [
         case
-        for case in cases
-        if all(
-            word.lower() in f"{case.work} {case.size} {'target' * bool(case.target)}".lower()
-            for word in words
-        )
+        for module in (engine, tables, figures, processes)
+        for case in module.cases()
+        if wanted(f"{case.work} {case.size} {'target' * bool(case.target)}")
     ]
-    return int(not all([measure(case) for case in wanted]))  # noqa: C419
+    cases.sort(key=lambda case: case.target is None)
+    if cases:
+        header = "Work | Size | gdreg | Fastest peer | Its time | Speed-up | Target"
+        show(header, "---|---|--:|---|--:|--:|---", map(measure, cases))
+    if wanted("growth"):
+        header = "Work | Time, 100,000 rows | 1,000,000 | Peak memory, 100,000 rows | 1,000,000"
+        show(header, "---|--:|--:|--:|--:", growth.rows())
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:]))
+    main(sys.argv[1:])

@@ -9,10 +9,8 @@ import numpy as np
 from sklearn.linear_model import LinearRegression, SGDRegressor
 
 import gdreg
-from benchmarks.timing import Case, Contest, arrays, shape, table
+from benchmarks.timing import SIZES, Case, Contest, arrays, shape, table
 from gdreg.inputs import Array
-
-SIZES = [(300, 5), (3_000, 5), (300_000, 5), (20_000, 300)]
 
 
 def batch_loop(X: Array, y: Array, steps: int, alpha: Any, momentum: float = 0.0) -> Array:

@@ -1,8 +1,12 @@
 """What a case is, how it is timed, and the data that cases share."""
 
+import atexit
+import shutil
+import tempfile
 import time
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +15,9 @@ import pandas as pd
 from gdreg.inputs import Array
 
 Work = Callable[[], object]
+
+# Classroom size, 10 and 1,000 times that, and wide.
+SIZES = [(300, 5), (3_000, 5), (300_000, 5), (20_000, 300)]
 
 
 class Contest(NamedTuple):
@@ -55,6 +62,20 @@ def table(rows: int, columns: int) -> tuple[str, pd.DataFrame]:
     X, y = arrays(rows, columns)
     names = [f"x{j + 1}" for j in range(columns)]
     return "y ~ " + " + ".join(names), pd.DataFrame(X, columns=names).assign(y=y)
+
+
+@cache
+def scratch() -> Path:
+    folder = tempfile.mkdtemp()
+    atexit.register(shutil.rmtree, folder)
+    return Path(folder)
+
+
+@cache
+def csv_file(rows: int, columns: int) -> Path:
+    path = scratch() / f"{rows}x{columns}.csv"
+    table(rows, columns)[1].round(5).to_csv(path, index=False)
+    return path
 
 
 def shape(rows: int, columns: int) -> str:

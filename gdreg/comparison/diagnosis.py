@@ -40,7 +40,7 @@ def diagnose(run: Descent, gap: float, excess: float, least: float) -> Finding:
         share = f" ({_percent(excess / least)})" if 1e-5 * least < excess < 100 * least else ""
         finding = finding._replace(
             reason=f"Descent has not arrived: the {what} are off by {_percent(gap)}, and the cost "
-            f"is {excess:.3g}{share} above the least. {finding.reason}"
+            f"is {excess:.3g}{share} above the least.\n{finding.reason}"
         )
     if run.bowl.unique:
         return finding
@@ -113,15 +113,16 @@ def _own_path(run: Descent) -> Finding:
 def _valley(run: Descent, more: str, at_best: float) -> Finding:
     bowl, scaled = run.bowl, scaled_bowl(run)
     reason = (
-        f"The cost is a narrow valley, {bowl.condition_number:.3g} times as curved across as "
+        f"The cost is a narrow valley, {_times(bowl.condition_number)} times as curved across as "
         "along, so it can look flat far from the bottom. "
         f"{valley_causes(run.problem, bowl, scaled)}{more}"
     )
     if not run.scaled:
         with_scaling = make_forecast(scaled, run.thetas[0]).steps_needed(good_rate(scaled))
         reason += (
-            f" At a good rate, batch descent needs {_about(at_best, 'step')} without scaling, and "
-            f"{_about(with_scaling, 'step')} with it."
+            f" Even at alpha={good_rate(bowl):g}, near the limit, batch descent needs "
+            f"{_about(at_best, 'step')} without scaling, against {_about(with_scaling, 'step')} "
+            "with it."
         )
     return Finding("narrow valley", reason, *scaled_run(run, scaled))
 
@@ -167,7 +168,13 @@ def _about(steps: float, noun: str) -> str:
         return f"endless {noun}s"
     whole = max(math.ceil(steps), 1)
     unit = 10 ** max(len(str(whole)) - 3, 0)
-    return f"about {counted(-(-whole // unit) * unit, noun)}"
+    return "about " * (whole > 9) + counted(-(-whole // unit) * unit, noun)
+
+
+def _times(ratio: float) -> str:
+    if ratio == math.inf:
+        return "over 1e308"
+    return f"{float(f'{ratio:.3g}'):,.0f}" if ratio < 1e9 else f"{ratio:.2g}"
 
 
 def _percent(share: float) -> str:
