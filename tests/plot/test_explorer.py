@@ -32,6 +32,7 @@ AWKWARD = {
     "no feature": ("dist ~ 1", CARS[1]),
     "a perfect fit": ([0, 1, 2], [1, 3, 5]),
     "all zeros": ([0, 1, 2], [0, 0, 0]),
+    "nothing to explain": ([-1, 0, 1], [0.6, -1.2, 0.6]),
     "one row": ([2], [3]),
     "huge features": (X * 1e200, X + NOISE),
 }

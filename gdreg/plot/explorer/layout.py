@@ -170,7 +170,7 @@ class HistoryView:
         floor = 1e-10 * (start := start or 1.0)
         low, high = math.log10(max(least, floor)), math.log10(start)
         span = max(high - low, 0.5)
-        self.y, self.last = Axis("cost J", low - 0.08 * span, high + 0.3 * span), last
+        self.y, self.last = Axis("cost J", low - 0.08 * span, low + 1.3 * span), last
         powers = range(math.floor(self.y.low), math.ceil(self.y.high) + 1)
         digits = (1, 2, 3, 5, 7) if span < 0.9 else (1, 2, 5) if span < 2 else (1,)
         texts = [
