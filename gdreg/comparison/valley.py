@@ -47,7 +47,7 @@ def _correlation(problem: Problem, scaled: Bowl) -> Cause:
     R = scaled.R
     if len(R) < 2:
         return 0.0, ""
-    weights = np.abs(scaled.axes()[0][:, -1] @ R)  # of each coefficient in the flattest direction
+    weights = np.abs(scaled.axes[0][:, -1] @ R)  # of each coefficient in the flattest direction
     a, b = sorted(np.argsort(weights)[-2:])
     r = R[:, a] @ R[:, b]
     if abs(r) > 0.9:

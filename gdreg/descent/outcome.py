@@ -28,7 +28,8 @@ def past_limit(settings: Settings, bowl: Bowl) -> bool:
 
 def within_range(bowl: Bowl, thetas: Array) -> int:
     """How many rows of `thetas` come before the first that nears overflow."""
-    if not thetas.size or np.abs(thetas).max() * bowl.steep < LARGEST:
+    largest, spread = np.abs(thetas).max(initial=0), bowl.factor.scaling.spread
+    if largest * bowl.steep < LARGEST and largest < 1e280 * spread.min(initial=1):
         return len(thetas)
     fine = np.abs(thetas @ bowl.R.T).max(axis=1) < LARGEST
     fine &= np.isfinite(bowl.to_raw(thetas)).all(axis=1)

@@ -4,7 +4,9 @@ With XᵀX / m = RᵀR, the cost is J(θ) = ½‖Rθ − z‖² + a constant. Th
 the offset: it is the part of the errors that a better θ could remove, and ∇J = Rᵀw.
 """
 
+from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +27,8 @@ class Point(NamedTuple):
     offset: Array
 
 
-class Bowl(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Bowl:
     """J in one set of coordinates: those of the standardised features, or the data's own."""
 
     factor: Factor
@@ -102,6 +105,7 @@ class Bowl(NamedTuple):
             gap = np.maximum(gap, slopes)
         return gap
 
+    @cached_property
     def axes(self) -> tuple[Array, Array]:
         """The bowl's principal axes, as columns in the space of offsets, and √λ along each."""
         return _axes(self.R)

@@ -57,7 +57,7 @@ class Forecast(NamedTuple):
 
 def make_forecast(bowl: Bowl, start: Array | None = None) -> Forecast:
     """`start` is in the data's own units, and is zeros if left out."""
-    axes, roots = bowl.axes()
+    axes, roots = bowl.axes
     theta = np.zeros(bowl.R.shape[1]) if start is None else bowl.from_raw(start)
     return Forecast(bowl, axes, roots, bowl.offset(theta) @ axes)
 

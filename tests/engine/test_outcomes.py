@@ -137,3 +137,10 @@ def test_progress_shows_only_when_asked_in_a_pipe(capsys):
     assert capsys.readouterr() == ("", "")
     gdreg.gradient_descent(X, y, progress=True)
     assert "steps" in capsys.readouterr().err
+
+
+def test_a_scaled_run_stops_before_theta_overflows_in_the_datas_own_units():
+    X, y = sample(n=1)
+    with pytest.warns(gdreg.DescentWarning):
+        run = gdreg.gradient_descent(X * 1e-200, y, alpha=2, scale=True, batch_size=1, steps=500)
+    assert np.isfinite(run.thetas).all() and gdreg.compare(run).verdict == "diverged"

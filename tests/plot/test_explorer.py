@@ -23,6 +23,7 @@ WINE = ("quality ~ .", gdreg.load("wine_red"))
 PENGUINS = ("body_mass_g ~ species + flipper_length_mm", gdreg.load("penguins"))
 X, NOISE = np.random.default_rng(0).normal(size=(2, 40))
 AWKWARD = {
+    "tiny features": (X * 1e-200, X + NOISE),
     "timestamps": (1.7e9 + 60 * np.arange(40), np.arange(40) / 10 + NOISE),
     "dependent columns": (np.column_stack([X, 2 * X]), X + NOISE),
     "more coefficients than rows": (np.random.default_rng(1).normal(size=(10, 20)), X[:10]),
