@@ -126,8 +126,6 @@ def _descent_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def _as_flags(remedy: dict[str, Any], given: dict[str, Any]) -> str:
     """The options of this run with the library's remedy applied, as the command spells them."""
-    if "steps" in remedy:
-        given = given | {"epochs": None}
     words = []
     for name, value in (given | remedy).items():
         if isinstance(value, bool):

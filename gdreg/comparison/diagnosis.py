@@ -9,6 +9,7 @@ from gdreg.comparison.remedies import (
     better_run,
     enough_steps,
     good_rate,
+    length_of,
     planned_run,
     recipe,
     run_with,
@@ -50,15 +51,15 @@ def diagnose(run: Descent, gap: float, excess: float, least: float) -> Finding:
 
 def _diverged(run: Descent) -> Finding:
     if run.settings.batch_size is not None:
-        return Finding("diverged", run.message, *planned_run())
+        return Finding("diverged", run.message, *planned_run(run))
     return Finding("diverged", run.message, *better_run(run))
 
 
 def _batch(run: Descent) -> Finding:
     settings, bowl, taken = run.settings, run.bowl, int(run.steps[-1])
-    if run.status == "converged":
+    if run.status == "converged" and settings.until_converged:
         reason = f"It met tolerance={settings.tolerance:g}, which is too loose for agreement."
-        return Finding("loose tolerance", reason, *run_with({"tolerance": 1e-10, "steps": None}))
+        return Finding("loose tolerance", reason, *run_with({"tolerance": 1e-10}))
     if settings.alpha is None:
         return _own_path(run)
     forecast, beta = make_forecast(bowl, run.thetas[0]), settings.momentum
@@ -70,6 +71,11 @@ def _batch(run: Descent) -> Finding:
     at_best = forecast.steps_needed(good_rate(bowl), 0.0)
     limit, small = bowl.limit_in_words(beta), alpha < bowl.alpha_limit() * (1 - beta) / 20
 
+    if not settings.constant_batch and alpha > bowl.alpha_limit(beta):
+        reason = (
+            f"The schedule's last rate, {alpha:.3g}, is too large: it is past the limit {limit}."
+        )
+        return Finding("alpha too large", reason, *better_run(run))
     narrow = bowl.condition_number > (1000 if small or at_best < 10 * taken else 100)
     if narrow and (at_best > taken or needed <= taken):
         return _valley(run, more if needed > taken else "", at_best)
@@ -91,7 +97,7 @@ def _batch(run: Descent) -> Finding:
     shrink = alpha * bowl.flat**2
     slow = f", but a step closes only {_percent(shrink)} of the distance along the bowl's floor"
     reason = f"There were too few steps: the rate is stable{slow * (shrink < 0.1 and not beta)}."
-    remedy, options = run_with({"steps": enough_steps(forecast, alpha, beta, taken)})
+    remedy, options = run_with(length_of(run, enough_steps(forecast, alpha, beta, taken)))
     if not run.scaled and needed > 10 * (fast := recipe(run, scaled_bowl(run)))["steps"]:
         remedy += f" Faster, with standardised features: {spelled(fast)}."
     return Finding("too few steps", reason + more, remedy, options)
@@ -143,12 +149,12 @@ def _stochastic(run: Descent, excess: float, least: float) -> Finding:
         if run.rates[-1] > safe:
             reason += f" Above {safe:.3g}, such steps can overshoot, and may diverge."
         if settings.chose_alpha:
-            remedy, options = run_with({"batch_size": None, "scale": True, "steps": None})
+            remedy, options = run_with({"batch_size": None, "scale": True} | length_of(run, None))
             lead = "for less noise, run more epochs, so that the rate decays more slowly, or "
             return Finding(
                 "noise floor", reason, f"{lead}enlarge the batch. For none, {remedy}", options
             )
-        remedy, options = planned_run()
+        remedy, options = planned_run(run)
         return Finding(
             "noise floor", reason, f"decay the rate or enlarge the batch; {remedy}", options
         )
@@ -159,7 +165,7 @@ def _stochastic(run: Descent, excess: float, least: float) -> Finding:
         goal = max(1e-3 * least, 1e-12 * run.costs[0])
         more = math.log(max(excess / goal, 2)) / 2 / bowl.flat**2 * taken / distance
         reason += f" It needs up to {_about(more, 'more step')} to reach its noise floor."
-    return Finding("too few steps", reason, *planned_run())
+    return Finding("too few steps", reason, *planned_run(run))
 
 
 def _about(steps: float, noun: str) -> str:

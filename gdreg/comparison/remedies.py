@@ -15,12 +15,17 @@ Remedy = tuple[str, dict[str, Any]]
 HOPELESS = 1e9  # at this condition number, rounding in ∇J is as large as the gap that agrees
 
 
-def planned_run() -> Remedy:
+def length_of(run: Descent, steps: float | None) -> dict[str, Any]:
+    """The options that set a new length, in place of the old one."""
+    return {"steps": steps} | ({"epochs": None} if run.settings.in_epochs else {})
+
+
+def planned_run(run: Descent) -> Remedy:
     words = (
         "leave out alpha, scale, steps and epochs, and gdreg will scale the features and plan a "
         "safe rate that decays."
     )
-    return words, {"alpha": None, "scale": None, "steps": None}
+    return words, {"alpha": None, "scale": None} | length_of(run, None)
 
 
 def better_run(run: Descent) -> Remedy:
@@ -51,7 +56,7 @@ def recipe(run: Descent, bowl: Bowl) -> dict[str, Any]:
     if bowl.scaled and bowl.condition_number > 100:
         beta = round(1 - round_down(3 / math.sqrt(bowl.condition_number)), 12)
     steps = enough_steps(make_forecast(bowl, run.thetas[0]), alpha, beta, 0)
-    options = {"alpha": alpha, "scale": bowl.scaled, "steps": steps}
+    options = {"alpha": alpha, "scale": bowl.scaled} | length_of(run, steps)
     options |= {"momentum": beta} if beta or run.settings.momentum else {}
     return options | ({"batch_size": None} if run.settings.batch_size else {})
 

@@ -61,6 +61,7 @@ def gradient_descent(
     settings = Settings(
         alpha=checked_rate(alpha),
         scaled=alpha is None if scale is None else flag(scale, "scale"),
+        in_epochs=epochs is not None,
         tolerance=number_in(tolerance, "tolerance", 0, 1, closed=True),
         batch_size=checked_batch_size(batch_size, m),
         momentum=number_in(momentum, "momentum", 0, 1, closed=True),

@@ -21,6 +21,7 @@ class Settings(NamedTuple):
     scaled: bool = False
     steps: int | None = None  # the updates to take, or the cap if `until_converged`
     until_converged: bool = False
+    in_epochs: bool = False  # the length was given that way
     tolerance: float = 1e-10
     batch_size: int | None = None  # None if every update uses every row
     momentum: float = 0.0
@@ -45,7 +46,13 @@ class Settings(NamedTuple):
             ranged = isinstance(steps, range)
             return self.alpha.at(np.arange(steps.start, steps.stop) if ranged else steps)
         steps = steps if isinstance(steps, range) else steps.tolist()
-        given = list(map(self.alpha, steps))
+        try:
+            given = list(map(self.alpha, steps))
+        except ZeroDivisionError as error:
+            raise InputError(
+                "The function given as alpha divided by zero. Steps count from 0, so write "
+                "1 / (t + 1) and not 1 / t."
+            ) from error
         rates = np.array(given)
         if (
             rates.ndim > 1

@@ -21,20 +21,21 @@ class Forecast(NamedTuple):
     roots: Array  # √λ along each axis
     start: Array  # the offset along each axis at step 0
 
-    def offset(self, alpha: float, momentum: float, steps: float) -> Array:
+    def agrees(self, alpha: float, momentum: float, steps: float) -> bool:
+        """Whether descent has come to rest at the answer, and is not just swinging through it."""
         with np.errstate(all="ignore"):
             a = alpha * self.roots * self.roots + 0j
             b = 1 - momentum + a
             t = (b + np.sqrt(b * b - 4 * a) + 1e-9 * b) / 2  # nudged so that s and t never meet
             s = a / t
             share = (t - a) / (t - s)
-            left = share * _power(s, steps) + (1 - share) * _power(t, steps)
-            return self.axes @ (left.real * self.start)
-
-    def agrees(self, alpha: float, momentum: float, steps: float) -> bool:
-        with np.errstate(all="ignore"):
-            gap = self.bowl.gap(self.offset(alpha, momentum, steps), self.bowl.factor.effects)
-        return bool(gap <= 0.999 * AGREEMENT)  # the margin is for rounding in the run itself
+            parts = np.stack([share * _power(s, steps), (1 - share) * _power(t, steps)])
+            left = parts.sum(axis=0).real
+            swing = np.abs(parts).sum(axis=0) if momentum else left
+            gaps = self.bowl.gap(
+                np.stack([left, swing]) * self.start @ self.axes.T, self.bowl.factor.effects
+            )
+        return bool(gaps.max() <= 0.999 * AGREEMENT)  # the margin is for rounding in the run
 
     def steps_needed(self, alpha: float, momentum: float = 0.0) -> float:
         """The steps to agreement, as a whole number; infinity if descent never gets there."""

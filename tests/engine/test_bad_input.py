@@ -52,6 +52,7 @@ def test_bad_data_is_refused_by_its_cause(call, X, y, words):
             "0.1",
             True,
             lambda t: -1,
+            lambda t: 1 / t,
             lambda t: None,
             lambda t: np.nan,
         ],

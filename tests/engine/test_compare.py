@@ -52,6 +52,9 @@ def test_the_gap_in_cost_is_measured_from_the_least_cost():
         ),
         (PLAIN, {"alpha": 0.2, "steps": 30}, "too few steps", "more steps"),
         (PLAIN, {"alpha": 0.2, "steps": 30, "momentum": 0.95}, "too few steps", "more steps"),
+        (PLAIN, {"alpha": 0.1, "epochs": 5}, "too few steps", "more steps"),
+        (PLAIN, {"alpha": lambda t: 1.01 * LIMIT, "steps": 8}, "alpha too large", "past the limit"),
+        (PLAIN, {"batch_size": 1, "epochs": 50}, "noise floor", "noise floor"),
         (PLAIN, {"steps": 3}, "too few steps", "more steps"),
         (PLAIN, {"steps": 0}, "too few steps", "more steps"),
         (PLAIN, {"alpha": 0.9995 * LIMIT, "steps": 500}, "oscillating", "near the limit"),
@@ -100,6 +103,12 @@ def test_the_number_of_further_steps_is_enough_and_not_far_more():
     more = int(re.search(r"about ([\d,]+) more steps", reason)[1].replace(",", ""))
     assert compared(PLAIN, alpha=0.05, steps=100 + more).agrees
     assert not compared(PLAIN, alpha=0.05, steps=100 + int(0.97 * more)).agrees
+
+
+def test_swinging_through_the_answer_does_not_count_as_arriving():
+    options = {"alpha": 1.0, "scale": True, "momentum": 0.9}  # step 1 lands on it, and overshoots
+    more = int(re.search(r"(\d+) more step", compared(WINE, steps=20, **options).reason)[1])
+    assert all(compared(WINE, steps=20 + more + extra, **options).agrees for extra in range(9))
 
 
 def test_without_a_unique_theta_predictions_are_compared():
