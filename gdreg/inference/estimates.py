@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import betaln, fdtrc, stdtr, stdtrit
 
 from gdreg.closed_form import Solution, solve
+from gdreg.display import listed
 from gdreg.evaluation import length
 from gdreg.factor import EPS, Factor, total_weight
 from gdreg.inference.geometry import determined
@@ -114,6 +115,15 @@ class Estimates:
         notes = []
         if self.rank < len(self.theta):
             notes.append(f"Not estimated: {self.factor.dependencies(self.problem.names)}.")
+        kept = self.factor.kept
+        if faint := [
+            self.problem.names[j] for i, j in enumerate(kept) if self.factor.R[i, j] < 1e-6
+        ]:
+            notes.append(
+                f"Nearly collinear: earlier terms give {listed(faint)} to six digits or more, so R "
+                "may report NA. If the difference is only rounding in the data, these estimates "
+                "mean nothing: drop the term."
+            )
         if not self.problem.intercept:
             notes.append(
                 "There is no intercept, so R-squared and F are uncentred: they compare the fit "

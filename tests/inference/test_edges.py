@@ -144,3 +144,10 @@ def test_a_level_seen_only_at_weight_zero_has_no_fitted_value():
     fit = lm("y ~ g", table, weights="w")
     assert list(np.flatnonzero(np.isnan(fit.fitted))) == [0]
     assert fit.sigma == pytest.approx(lm("y ~ g", pd.DataFrame(table)[1:]).sigma)
+
+
+def test_a_column_that_repeats_another_but_for_rounding_gets_a_note():
+    cigarettes = np.arange(1.0, 30)
+    table = {"cigarettes": cigarettes, "packs": (cigarettes / 20).astype("f4"), "y": cigarettes % 7}
+    assert "earlier terms give packs" in " ".join(str(lm("y ~ .", table).summary()).split())
+    assert not lm(1.7e9 + cigarettes, table["y"]).notes

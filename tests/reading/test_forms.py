@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gdreg import read_table
+from gdreg import InputError, read_table
 from gdreg.data.reading import read
 
 CLEAN = {"area": [54.5, 71.25, 1200.0, 33.0], "rooms": [2, 3, 9, 1], "price": [10, 20, 95, -7]}
@@ -256,3 +256,25 @@ def test_random_tables_survive_resaving(sep, mark):
         above = "" if sep == " " and not header else above  # A title would pass for names.
         table = read_table(io.StringIO(above + saved))
         assert list(cells(table).values()) == list(cells(frame).values()), above + saved
+
+
+@pytest.mark.parametrize("name", ["inf", "2019"])
+@pytest.mark.parametrize("quote", ['"', ""])
+def test_a_name_that_looks_like_a_number_keeps_write_tables_header(save, name, quote):
+    text = f"'gdp' '{name}'\n'1' 3.8 8.1\n'2' 5.9 -1.2\n'3' 5.3 1.3\n'4' 3.3 7.9\n"
+    table = read_table(save(text.replace("'", quote)))
+    assert list(table) == ["gdp", name] and list(table.index) == [1, 2, 3, 4]
+
+
+def test_inflation_can_be_called_inf(save):
+    assert list(read_table(save("unem,inf\n3.8,8.1\n5.9,-1.2\n"))) == ["unem", "inf"]
+
+
+def test_census_years_over_fractions_are_not_taken_for_data(save):
+    with pytest.raises(InputError, match="could be names or data"):
+        read_table(save("1860,1880,1900\n0.1,0.2,0.3\n0.4,0.1,0.2\n"))
+
+
+def test_an_ordinary_row_called_total_is_an_observation(save):
+    text = "brand,cal,fat\nCheerios,110,2\nKix,115,1\nTrix,120,3\nWheaties,105,2\nTotal,100,1\n"
+    assert len(read_table(save(text))) == 5

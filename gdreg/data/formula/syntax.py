@@ -125,7 +125,7 @@ class _Parser:
 
     def expect(self, token: str) -> None:
         if self.peek() != token:
-            self.refuse(_ADVICE.get(self.peek(), _BACKTICKS))
+            self.refuse(_ADVICE.get(self.peek(), f"Join predictors with +. {_BACKTICKS}"))
         self.take()
 
     def refuse(self, advice: str) -> NoReturn:

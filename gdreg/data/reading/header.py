@@ -42,8 +42,9 @@ def _counts_up(numbers: list[str], below: list[set[str]]) -> bool:
         return False
     values = [int(text) for text in numbers]
     steps = {b - a for a, b in pairwise(values)}
-    if min(values) >= 1900 and max(values) <= 2100 and steps <= {-1, *range(1, 11)}:
-        alike = r"(19|20)\d\d" if steps else r"\d{3,4}"
+    earliest, widest = (1500, 50) if len(values) > 2 else (1900, 10)
+    if min(values) >= earliest and max(values) <= 2100 and steps <= {-1, *range(1, widest + 1)}:
+        alike = r"(1[5-9]|20)\d\d" if steps else r"\d{3,4}"
         return any(below) and not any(
             (all if steps else any)(re.fullmatch(alike, cell) for cell in cells) for cells in below
         )
@@ -51,12 +52,17 @@ def _counts_up(numbers: list[str], below: list[set[str]]) -> bool:
     return (values[0] == 0 or values[:3] == [1, 2, 3]) and steps == {1} and not any(whole)
 
 
-def overlooked_names(row: Row, width: int, sep: str) -> Row | None:
+def overlooked_names(row: Row, below: list[Row], width: int, sep: str) -> Row | None:
     """The line just above the data, as a header, if it only looked like a comment or a title.
 
     NumPy's savetxt writes its header as a comment, "# of rooms" and "% fat" are names, and
-    columns that are lined up with spaces can have single spaces inside their names.
+    columns that are lined up with spaces can have single spaces inside their names. Under
+    R's write.table the header is one name short, and a name can be a year.
     """
+    quoted = row.text.startswith('"') and below[0].text.startswith('"')
+    numbered = all(line.cells[0] == str(i + 1) for i, line in enumerate(below))
+    if 1 < len(row.cells) == width - 1 and (quoted or numbered) and not is_comment(row.text):
+        return row
     text = re.sub(r"^\s*[#%]+\s*" if sep == SPACES else r"^#\s*(?!\s|of )", "", row.text)
     cells = next(rows_of(text.encode() + b"\n", sep)).cells
     if sep == SPACES and len(cells) != width:

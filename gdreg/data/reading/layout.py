@@ -48,7 +48,7 @@ def find_layout(
     if header is None:
         header = is_header(rows, width, numeric)
         above = [row for row in comments + titles if row.line == rows[0].line - 1]
-        if not header and above and (names := overlooked_names(above[0], width, sep)):
+        if not header and above and (names := overlooked_names(above[0], rows, width, sep)):
             rows, header = [names, *rows], True
     skipped = sum(row.line < rows[0].line for row in comments + titles)
     if skipped:

@@ -69,7 +69,8 @@ def _is_title(rows: list[Row], width: int, numeric: list[int], sep: str) -> bool
 def kinds(row: Row, numeric: list[int]) -> tuple[list[str], list[str]]:
     """The words and the numbers that this row has in the columns of numbers."""
     cells = [row.cells[j] for j in numeric if j < len(row.cells)]
-    return list(filter(is_words, cells)), list(filter(is_number, cells))
+    words = [cell for cell in cells if is_words(cell) or cell.lower() == "inf"]  # inflation
+    return words, [cell for cell in cells if is_number(cell) and cell.lower() != "inf"]
 
 
 def is_rule(row: Row) -> bool:

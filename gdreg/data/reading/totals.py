@@ -24,7 +24,7 @@ def refuse_totals(
         for j, column in texts.items():
             label = column.iloc[i].strip()
             sure = i > 0 and (_SUMMARY if j in numeric else _TOTAL).fullmatch(label)
-            if (sure and _occurs_once(column, i)) or (
+            if (sure and _occurs_once(column, i) and (j in numeric or _stands_out(table, i))) or (
                 _SUMMARY.fullmatch(label) and _matches(table, i, least_rows=2, means=True)
             ):
                 raise _refusal(line(table.index[i]), f"it says {shown(label)}")
@@ -40,6 +40,12 @@ def refuse_totals(
 
 def _occurs_once(column: pd.Series, i: int) -> bool:
     return bool((column == column.iloc[i]).sum() == 1)
+
+
+def _stands_out(table: pd.DataFrame, i: int) -> bool:
+    """Whether row i is unlike the rows above, as a total is and the cereal called Total is not."""
+    numbers = table.select_dtypes("number").abs()
+    return numbers.empty or not (numbers.iloc[i] <= numbers.iloc[:i].max()).all()
 
 
 def _matches(table: pd.DataFrame, i: int, least_rows: int, means: bool) -> list[float]:
@@ -66,4 +72,7 @@ def _matches(table: pd.DataFrame, i: int, least_rows: int, means: bool) -> list[
 
 
 def _refusal(line: int, why: str) -> InputError:
-    return InputError(f"Line {line} is a row of totals, not an observation: {why}. Delete it.")
+    return InputError(
+        f"Line {line} is a row of totals: {why}. Delete it or, if it is an observation after all, "
+        "move it to the middle of the table."
+    )
