@@ -55,7 +55,7 @@ LONG = GOOD * 100  # longer than the sample that the shape is judged by
         (b"%PDF-1.4\n\xe2\xe3", "PDF"),
         (gzip.compress(b"x,y\n1,2\n", mtime=0), "compressed"),
         (bytes(range(256)) * 9, "neither a table"),
-        (b"x,y\n1,2\x005\n", "Line 2 holds a zero byte"),
+        (b"x,y\n1,2\x005\n", "holds zero bytes"),
         (b"PK\x03\x04 cut short", "not a spreadsheet that can be opened"),
         ("It was a dark and stormy night.\nThe rain fell in torrents.\n", "not look like a table"),
         (",".join(["1"] * 10_001), "limit of 10,000 columns"),
@@ -135,3 +135,8 @@ def test_sources_that_cannot_be_read(save, tmp_path, monkeypatch):
     for given in save(GOOD), io.StringIO(GOOD):
         with pytest.raises(InputError, match="limit"):
             read_table(given)
+
+
+def test_a_zero_byte_in_text_of_a_given_encoding_is_located(save):
+    with pytest.raises(InputError, match="Line 2 holds a zero byte"):
+        read_table(save(b"x,y\n1,2\x005\n"), encoding="cp1252")

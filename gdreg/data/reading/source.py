@@ -15,7 +15,7 @@ SIZE_LIMIT = 10**9  # bytes
 Source = str | os.PathLike[str] | IO[Any]
 
 # Left to choose among all encodings, a detector garbles cp1252 files that are mostly numbers.
-_USUAL = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 _OTHER_FORMATS = {
     "a PDF": rb"%PDF",
@@ -60,11 +60,10 @@ def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
     """The text as the parser takes it: the very same object, if nothing had to change."""
     if isinstance(data, str):
         data = data.encode(errors="replace")
-    elif encoding or not data.isascii():  # ASCII is already UTF-8.
+    else:
         _refuse_other_formats(data)
-        data = _recoded(data, encoding, notes)
-    # A byte-order mark, and the end-of-file mark of MS-DOS, are not part of any cell.
-    data = data.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\x1a")
+        data = _recoded(data.removesuffix(b"\x1a"), encoding, notes)  # MS-DOS ends files so.
+    data = data.removeprefix(b"\xef\xbb\xbf")  # A byte-order mark is not part of any cell.
     _refuse_other_formats(data)
     if re.search(rb"\r[^\n]", data[:100_000]):
         data = re.sub(rb"\r+\n|\r", b"\n", data) if b"\n" in data else data.replace(b"\r", b"\n")
@@ -81,13 +80,17 @@ def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
 
 def _recoded(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     name = (
-        encoding or chardet.detect(data, include_encodings=_USUAL, max_bytes=len(data))["encoding"]
+        encoding
+        or chardet.detect(data, include_encodings=_USUAL, max_bytes=len(data) or 1)["encoding"]
     )
     remedy = f"Save it as CSV in UTF-8, or name its encoding, such as {option('encoding', 'gbk')}."
     if name is None:
-        raise InputError(f"It is neither a table of text nor a spreadsheet. {remedy}")
+        raise InputError(
+            "It holds zero bytes or control characters, so it is neither a table of text nor a "
+            f"spreadsheet. {remedy}"
+        )
     try:
-        if not encoding and name == "utf-8" and data[-1:].isascii():
+        if not encoding and name in ("ascii", "utf-8") and data[-1:].isascii():
             return data  # chardet has checked it all.
         if not encoding and not name.lower().startswith("utf-8"):
             notes.append(f"encoding {name}")
