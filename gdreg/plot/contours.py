@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.transforms import Bbox
 
 from gdreg.descent import Descent
 from gdreg.errors import InputError
@@ -16,7 +17,7 @@ from gdreg.plot.canvas import GREY, INK, dress, panel, pen, points
 from gdreg.plot.geometry import Frame, Indices, Plane
 from gdreg.plot.lettering import Key, heading, legend, name_axes, number, short
 from gdreg.plot.placement import Labels
-from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
+from gdreg.plot.runs import Trace, checked_runs, draw_line, noisy, run_names, with_fate
 
 
 class Path(NamedTuple):
@@ -62,7 +63,7 @@ def shared_plane(runs: Sequence[Descent], coefficients: Any, scaled: Any) -> Pla
 
 
 def make_map(runs: Sequence[Descent], plane: Plane, shape: float | None) -> Map:
-    chosen = [geometry.spaced(r.steps, 200 if r.settings.batch_size else 1500) for r in runs]
+    chosen = [geometry.spaced(r.steps, 200 if noisy(r) else 1500) for r in runs]
     lines = [plane.project(run.thetas[entries]) for run, entries in zip(runs, chosen, strict=True)]
     held = [xy[geometry.worth_framing(r)[e]] for r, e, xy in zip(runs, chosen, lines, strict=True)]
     frame = geometry.frame_around(plane, np.vstack(held), shape)
@@ -109,7 +110,7 @@ def plane_note(chart: Map) -> str:
         rest = "coefficient" if others == 1 else f"{others:,} coefficients"
         notes.append(f"Plane through the optimum, with the other {rest} held there.")
         notes.append("Paths are projections.")
-    if any(run.settings.batch_size and len(run.steps) > 200 for run in chart.runs):
+    if any(noisy(run) and len(run.steps) > 200 for run in chart.runs):
         notes.append("Noisy paths are thinned.")
     if not plane.bowl.unique:
         notes.append("The optimum is not unique.")
@@ -167,7 +168,7 @@ def _show_frame(ax: Axes, frame: Frame) -> None:
         ax.dataLim.set_points(np.array([frame.low, frame.high]))
         ax.set(xmargin=0, ymargin=0, autoscale_on=True)
         ax.set_aspect("equal", adjustable="datalim")
-        ax.add_artist(_Reframe()).set_in_layout(False)
+        ax.add_artist(_Reframe()).set_clip_on(False)  # a layout asks only unclipped artists
 
 
 class _Reframe(Artist):
@@ -180,11 +181,18 @@ class _Reframe(Artist):
         ax.autoscale_view()
         ax.apply_aspect()
 
+    def get_tightbbox(self, renderer: Any = None) -> Bbox:
+        """Ask for spare room on the left, since the final ticks may have more digits."""
+        ax: Any = self.axes
+        left = (ax.yaxis.get_tightbbox(renderer) or ax.bbox).x0
+        spare = ax.yaxis.label.get_fontsize() * ax.figure.dpi / 72
+        return Bbox([(left - spare, ax.bbox.y0), ax.bbox.max])
+
 
 def path_look(i: int, run: Descent, path: Path, frame: Frame) -> dict[str, Any]:
     """Mark the steps, but only those that are far enough apart to be told from each other."""
     shares, marked = path.points / frame.size, [0]
-    for k in range(1, len(shares) if run.settings.batch_size is None or len(shares) <= 60 else 0):
+    for k in range(1, len(shares) if not noisy(run) else 0):
         if np.abs(shares[k] - shares[marked]).max(axis=1).min() > 0.025:
             marked.append(k)
     return pen(i) | {"markevery": marked, "linewidth": points(0.85)}

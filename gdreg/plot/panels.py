@@ -67,5 +67,6 @@ def headline(figure: Figure, words: str, share: float = 1.0) -> None:
     """A title for the whole figure, within this share of its width."""
     size = mpl.rcParams["font.size"]
     title = plain(figure.suptitle(words, x=0.01, ha="left", fontsize=1.3 * size))
-    fitting = 0.97 * share * figure.bbox.width / title.get_window_extent().width
-    title.set_fontsize(1.3 * size * min(fitting, 1))
+    for _ in range(20):
+        if title.get_window_extent().width > 0.97 * share * figure.bbox.width:
+            title.set_fontsize(0.94 * float(title.get_fontsize()))

@@ -94,7 +94,13 @@ class Labels(Artist):
         obstacles = np.vstack([to_pixels(np.vstack(self._obstacles)), *self._point_arrows()])
         named = [to_pixels(points[0]) for _, points, beside in self._labels if beside]
         taken = [key.get_window_extent(renderer)] if key else []
+        exits: list[Array] = []
         for label, points, beside in sorted(self._labels, key=lambda entry: not entry[2]):
+            if label.get_gid() == "outcome":
+                exits.append(to_pixels(points[0]))
+                if any(np.hypot(*other - exits[-1]) < 15 * point for other in exits[:-1]):
+                    label.set_visible(False)  # one word will do for runs that leave together
+                    continue
             label.set_visible(label.get_visible() or not beside)
             half = np.array(Text.get_window_extent(label, renderer).size) / 2 + 1.5 * point
             centres = anchors = to_pixels(points)

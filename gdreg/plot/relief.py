@@ -1,5 +1,6 @@
 """`surface`: the bowl in three dimensions, with the paths running down it."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -61,8 +62,8 @@ def surface(
             keys.append((draw_line(axes, run, xyz, label=name, **look), name))
         starts = np.array([path.points[0] for path in chart.paths])
         keys += mark_ends(axes, lifted(starts), lifted(plane.optimum[None]))
-        name_axes(axes, *axis_names(plane), "cost J")
-        legend(axes, keys, drop=0.5)
+        name_axes(axes, *(textwrap.fill(name, 24) for name in axis_names(plane)), "cost J")
+        legend(axes, keys, drop=1.0)
         heading(axes, "Descent on the surface of J", plane_note(chart))
     return axes
 
@@ -82,7 +83,7 @@ def _draw_bowl(ax: Any, chart: Map) -> None:
         ax.plot(*ring.T, plane.least + level, color=GREY, linewidth=points(0.35), zorder=2)
     ax.set(xlim=(frame.low[0], frame.high[0]), ylim=(frame.low[1], frame.high[1]))
     ax.view_init(elev=30, azim=-58)
-    ax.set_box_aspect((4, 4, 3), zoom=0.97)
+    ax.set_box_aspect((4, 4, 3), zoom=0.9)
     font = mpl.rcParams["font.size"]
     ax.tick_params(labelsize=0.85 * font, labelcolor=GREY, pad=0.1 * font)
     ax.locator_params(nbins=4)

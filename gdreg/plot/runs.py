@@ -71,8 +71,15 @@ def with_fate(run: Descent, name: str) -> str:
     return f"{name} (diverged)" if run.status == "diverged" else name
 
 
+def noisy(run: Descent) -> bool:
+    """A long stochastic run. A student's own path is taken for one if its cost keeps rising."""
+    rises = np.diff(run.costs) > 1e-9 * run.costs[1:]
+    jittery = run.alpha is None and run.status != "diverged" and rises.sum() > 0.2 * len(rises)
+    return len(rises) >= 60 and bool(run.settings.batch_size or jittery)
+
+
 def draw_line(ax: Axes, run: Descent, xy: Array, **look: Any) -> Line2D:
     """A noisy run gets a thin line, which buries less."""
-    if run.settings.batch_size is not None and len(xy) > 60:
+    if noisy(run):
         look |= {"linewidth": points(0.62), "alpha": 0.8, "zorder": 2.2}
     return ax.plot(*xy.T, **{"zorder": 3, **look})[0]

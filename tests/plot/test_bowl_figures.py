@@ -93,9 +93,11 @@ def test_a_diverging_path_leaves_the_frame_once(cars, descend):
     assert "diverged" in note(ax)
 
 
-def test_a_stochastic_path_is_thinned_and_goes_under_the_contours(cars):
-    ax = plot.contour(gdreg.gradient_descent(*cars, batch_size=1))
-    path = line(ax, "stochastic")
+@pytest.mark.parametrize("own", [False, True])
+def test_a_stochastic_path_is_thinned_and_goes_under_the_contours(cars, own):
+    run = gdreg.gradient_descent(*cars, batch_size=1)
+    ax = plot.contour(gdreg.Descent.from_path(run.thetas, *cars) if own else run)
+    path = line(ax, "own path" if own else "stochastic")
     assert len(path.get_xdata()) == 200
     assert path.get_zorder() < ax.collections[1].get_zorder()
 

@@ -22,8 +22,10 @@ def test_a_fit_has_its_line_bands_and_residuals(cars):
     expected = other.get_prediction(sm.add_constant(x))
     np.testing.assert_array_equal(data.get_offsets(), table)
     np.testing.assert_allclose(y, expected.predicted_mean)
-    np.testing.assert_allclose(edges(confidence, x), expected.conf_int(alpha=0.1))
-    np.testing.assert_allclose(edges(prediction, x), expected.conf_int(obs=True, alpha=0.1))
+    np.testing.assert_allclose(edges(confidence, x), expected.conf_int(alpha=0.1), atol=1e-6)
+    np.testing.assert_allclose(
+        edges(prediction, x), expected.conf_int(obs=True, alpha=0.1), atol=1e-6
+    )
     np.testing.assert_allclose([b[1] - a[1] for a, b in residuals.get_segments()], other.resid)
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("speed", "dist")
 

@@ -4,6 +4,7 @@ import io
 import pickle
 from itertools import combinations
 
+import IPython
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 import nbclient
@@ -141,6 +142,10 @@ def test_a_refusal_names_the_cause_and_leaves_no_figure(cars):
         plot.surface(run, ax=plt.gca())
 
 
+@pytest.mark.skipif(
+    mpl.__version_info__ < (3, 9) and IPython.version_info >= (9,),
+    reason="this matplotlib is too old for this IPython: even plt.plot does not show at first",
+)
 def test_each_figure_shows_once_in_a_real_kernel(monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     setup = (
