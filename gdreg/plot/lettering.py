@@ -12,6 +12,7 @@ import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.legend import Legend
 from matplotlib.text import Text
 from matplotlib.transforms import offset_copy
 
@@ -73,13 +74,18 @@ def _family_with(letter: str) -> str | None:
 
 def letters_across(ax: Axes, size: float = 1.0) -> int:
     """About how many letters, of this share of the usual size, fit in the width of the panel."""
+    return max(int(_width(ax) / (_LETTER * size * mpl.rcParams["font.size"])), 12)
+
+
+def _width(ax: Axes) -> float:
+    """In points, once the figure is laid out."""
     font, cell, figure = mpl.rcParams["font.size"], ax.get_subplotspec(), ax.figure
     whole = figure.bbox.width * 72 / figure.dpi
     width = ax.get_position(original=True).width * whole
     if cell and _makes_room(ax):  # the panel is yet to grow into its cell
         ticks = max((len(tick(value)) for value in ax.get_yticks()), default=0)
         width = whole * len(cell.colspan) / cell.get_gridspec().ncols - (4 + 0.55 * ticks) * font
-    return max(int(width / (_LETTER * size * font)), 12)
+    return float(width)
 
 
 def _makes_room(ax: Any) -> bool:
@@ -128,29 +134,29 @@ def level_headings(axes: Sequence[Axes]) -> None:
 
 def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
     """Under the panel, where it hides nothing; inside it if the figure would not make room."""
-    font, room = mpl.rcParams["font.size"], letters_across(ax, 0.9)
-    labels = [textwrap.fill(label, max(room - 7, 20)) for _, label in keys]
+    font = mpl.rcParams["font.size"]
+    labels = [textwrap.fill(label, max(letters_across(ax, 0.9) - 9, 20)) for _, label in keys]
     figure: Any = ax.figure
-    place: dict[str, Any] = {"loc": "best", "framealpha": 0.85, "edgecolor": "none"}
-    if _makes_room(ax):
-        below = offset_copy(ax.transAxes, figure, y=-drop * font, units="points")
-        place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
-        place |= {"frameon": False, "borderpad": 0.2, "ncols": _columns(labels, room)}
-    made = ax.legend(
-        [artist for artist, _ in keys], ["-"] * len(keys), fontsize=0.9 * font, handlelength=2.6,
-        columnspacing=1.4, labelspacing=0.35, handletextpad=0.6, **place,
-    )  # fmt: skip
+
+    def make(**place: Any) -> Legend:
+        made = ax.legend(
+            [artist for artist, _ in keys], ["-"] * len(keys), fontsize=0.9 * font,
+            handlelength=2.6, columnspacing=1.4, labelspacing=0.35, handletextpad=0.6, **place,
+        )  # fmt: skip
+        for text, label in zip(made.get_texts(), labels, strict=True):
+            text.set_text(label)  # only now, since a legend drops a label that starts with "_"
+            plain(text)
+        return made
+
+    if not _makes_room(ax):
+        make(loc="best", framealpha=0.85, edgecolor="none")
+        return
+    below = offset_copy(ax.transAxes, figure, y=-drop * font, units="points")
+    place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
+    room = (_width(ax) - 2 * font) / 72
+    for columns in range(min(len(keys), 4), 0, -1):
+        box = make(ncols=columns, frameon=False, borderpad=0.2, **place).get_window_extent()
+        if box.width / figure.dpi <= room:
+            break
     if isinstance(figure, Sheet) and len(figure.axes) == 1:  # the panel keeps its size
-        rows = -(-sum(label.count("\n") + 1 for label in labels) // place.get("ncols", 1))
-        figure.set_figheight(figure.get_figheight() + rows * 1.25 * font / 72)
-    for text, label in zip(made.get_texts(), labels, strict=True):
-        text.set_text(label)  # only now, since a legend drops a label that starts with "_"
-        plain(text)
-
-
-def _columns(labels: Sequence[str], room: int) -> int:
-    """As many columns as fit."""
-    for columns in range(min(len(labels), 4), 1, -1):
-        if sum(sorted(map(len, labels))[-columns:]) + 8.5 * columns <= room + 2:
-            return columns
-    return 1
+        figure.set_figheight(figure.get_figheight() + box.height / figure.dpi)

@@ -129,7 +129,7 @@ def _around(
     anchor: Array, half: Array, unit: float, named: Array, taken: list[Bbox]
 ) -> tuple[Array, Array]:
     """Places for a label in rings about its point, and a penalty for each."""
-    gaps = np.array([0.4, 1.4, 2.8, 4.4, 6.5]) * unit
+    gaps = np.array([0.4, 1.1, 2.4, 4.0, 6.0]) * unit
     centres = anchor + np.vstack([(half + gap) * _AROUND for gap in gaps])
     penalty = np.repeat(np.arange(len(gaps), dtype=np.float64), len(_AROUND))
     # The first ring has no pointer, so there it must be plain which point is meant.
@@ -141,5 +141,5 @@ def _around(
         Bbox([at - unit / 3, at + unit / 3]) for at in named if np.hypot(*at - anchor) > unit / 2
     ]
     for box in taken + others:
-        penalty += 4 * ((box.min < pointers) & (pointers < box.max)).all(axis=2).any(axis=0)
+        penalty += 8 * ((box.min < pointers) & (pointers < box.max)).all(axis=2).any(axis=0)
     return centres, penalty
