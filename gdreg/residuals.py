@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from gdreg.factor import total_weight
+from gdreg.factor import Factor, total_weight
 from gdreg.inputs import Array
 from gdreg.problem import Problem
-from gdreg.scaling import Scaling, row_blocks
+from gdreg.scaling import row_blocks
 
 
-def residuals_and_gradient(
-    problem: Problem, scaling: Scaling, scaled: Array
-) -> tuple[Array, Array]:
+def residuals_and_gradient(problem: Problem, factor: Factor, scaled: Array) -> tuple[Array, Array]:
     """y − Zθ and ∇J = Zᵀ(Zθ − y) / m, where Z and θ are standardised."""
-    centre, spread, first = scaling
+    centre, spread, first = factor.scaling
     residuals = problem.y - (scaled[0] if first else 0.0)
     slopes = scaled[first:] / spread
-    total, gradient = total_weight(problem), np.zeros(len(scaled))
+    # Residuals are brought near 1 before they meet the features, which may be near 1e200.
+    size = factor.y_size + np.abs(scaled).max()
+    total, gradient = total_weight(problem) * size, np.zeros(len(scaled))
     # Centring a block costs more than the products do. Near the origin it can be done afterwards.
     near = bool((np.abs(centre) <= 4 * spread).all())
     if near:
@@ -30,4 +30,4 @@ def residuals_and_gradient(
     if near:
         gradient[first:] -= centre * gradient[0]
     gradient[first:] /= spread
-    return residuals, gradient
+    return residuals, gradient * size

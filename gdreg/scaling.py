@@ -7,7 +7,7 @@ import numpy as np
 
 from gdreg.inputs import Array
 
-BLOCK = 2**15  # numbers in a block of rows: few enough to stay in the processor's cache
+BLOCK = 2**16  # numbers in a block of rows: few enough to stay in the processor's cache
 
 
 class Scaling(NamedTuple):
@@ -52,5 +52,5 @@ class Scaling(NamedTuple):
 
 def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     """Slices that cover the rows, so that a pass over the data needs no full copy of it."""
-    size = max(BLOCK // (columns + 1), min(4 * columns, 2048))
+    size = max(min(BLOCK // (columns + 1), 8192), min(4 * columns, 2048))
     return (slice(first, first + size) for first in range(0, rows, size))

@@ -57,7 +57,7 @@ def solve(problem: Problem, factor: Factor | None = None) -> Solution:
         return -factor.back_solve(gradient[factor.kept] @ factor.inverse)
 
     if factor.well_conditioned and problem.features.size > SMALL:
-        residuals, gradient = residuals_and_gradient(problem, factor.scaling, scaled)
+        residuals, gradient = residuals_and_gradient(problem, factor, scaled)
         step = correction(gradient)
         residuals -= step[0] * problem.intercept  # the rest of the step is lost in their rounding
         return Solution(factor.scaling.to_raw(scaled + step), residuals, factor)

@@ -72,7 +72,7 @@ class Bowl:
     def point(self, problem: Problem, theta: Array) -> Point:
         factor = self.factor
         scaled = theta if self.scaled else factor.scaling.to_scaled(theta)
-        residuals, gradient = residuals_and_gradient(problem, factor.scaling, scaled)
+        residuals, gradient = residuals_and_gradient(problem, factor, scaled)
         cost = float(residuals @ residuals) / (2 * len(residuals))
         return Point(theta, cost, gradient[factor.kept] @ factor.inverse)
 

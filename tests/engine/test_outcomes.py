@@ -139,8 +139,10 @@ def test_progress_shows_only_when_asked_in_a_pipe(capsys):
     assert "steps" in capsys.readouterr().err
 
 
-def test_a_scaled_run_stops_before_theta_overflows_in_the_datas_own_units():
+@pytest.mark.parametrize("size", [1e-200, 1e200])
+def test_a_diverging_scaled_run_stays_finite_in_the_datas_own_units(size):
     X, y = sample(n=1)
     with pytest.warns(gdreg.DescentWarning):
-        run = gdreg.gradient_descent(X * 1e-200, y, alpha=2, scale=True, batch_size=1, steps=500)
-    assert np.isfinite(run.thetas).all() and gdreg.compare(run).verdict == "diverged"
+        run = gdreg.gradient_descent(X * size, y, alpha=9, scale=True, batch_size=1, steps=500)
+    assert np.isfinite(run.thetas).all() and np.isfinite(run.costs).all()
+    assert gdreg.compare(run).verdict == "diverged"
