@@ -16,7 +16,6 @@ from gdreg.problem import Problem
 from gdreg.quadratic import Bowl
 from gdreg.scaling import row_blocks
 
-NUMBERS = 2**17  # gathered at a time
 THREADED = 2**19  # rows in a run from which it pays to prepare blocks in the background
 
 
@@ -28,7 +27,8 @@ def solve_blocks(
     # A longer block saves calls, and costs more products for each row.
     rows_per_block = 64 if p <= 8 else 32 if p <= 128 else 16
     updates = 1 << (rows_per_block // size).bit_length() - 1 if size < 16 else 1
-    count = max(1, NUMBERS // (updates * size * (p + rows_per_block))) * updates
+    numbers = min(max(table.size // 16, 2**17), 2**19)  # prepared at a time
+    count = max(1, numbers // (updates * size * (p + rows_per_block))) * updates
 
     def jobs() -> Iterator[tuple[Rows, Array]]:
         stream = _row_stream(m, size, settings, count * size)
