@@ -17,6 +17,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import offset_copy
 
 from gdreg.plot.canvas import GREY, Sheet
+from gdreg.plot.ticks import make_room
 
 Key = tuple[Artist, str]  # a line of a legend
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -106,6 +107,8 @@ def tick(value: float, _: Any = None) -> str:
 def name_axes(ax: Any, *names: str) -> None:
     """Upright ticks are written in full: a multiplier above them would run into the heading."""
     getattr(ax, "zaxis", ax.yaxis).set_major_formatter(tick)
+    if ax.name != "3d":
+        make_room(ax.xaxis, 0.9 * mpl.rcParams["font.size"])
     for axis, name in zip("xyz", names, strict=False):
         plain(getattr(ax, f"set_{axis}label")(name, fontsize=mpl.rcParams["font.size"]))
 

@@ -15,9 +15,8 @@ def lowess(x: Array, y: Array) -> tuple[Array, Array]:
         x, y = x[sample], y[sample]
     places = np.unique(x)
     if len(places) > 100:
-        places = np.union1d(
-            np.quantile(x, np.linspace(0, 1, 30)), np.linspace(x.min(), x.max(), 40)
-        )
+        wanted = [*np.quantile(x, np.linspace(0, 1, 30)), *np.linspace(x.min(), x.max(), 40)]
+        places = np.unique(places[places.searchsorted(wanted)])  # only where there are points
     offsets = (x - places[:, None]) / (np.ptp(x) or 1.0)
     nearest = max(2 * len(x) // 3, 2) - 1
     reach = np.maximum(np.partition(np.abs(offsets), nearest, axis=1)[:, [nearest]], 1e-12)

@@ -24,7 +24,7 @@ def view_of(problem: Problem) -> View | None:
     """None if the features are not all made from one predictor."""
     features, names = problem.features, problem.names[problem.intercept :]
     if not names:
-        rows = np.arange(1.0, len(features) + 1)
+        rows = np.arange(float(len(features)))
         return View("row", rows, _across(rows, 2), np.empty((2, 0)))
     recipe: Any = problem.recipe
     alone = problem.formula is not None and len(recipe.variables) == 1

@@ -64,7 +64,7 @@ def main() -> None:
     _, (left, right) = plt.subplots(1, 2, figsize=(12, 5.5), layout="constrained")
     gdreg.plot.convergence(*runs, labels=list(paths), ax=left)
     gdreg.plot.convergence(*runs, labels=list(paths), log=True, ax=right)
-    plt.savefig("lesson4.png", bbox_inches="tight")
+    plt.savefig("lesson4.png")
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ RUNS = {
     "diverged": ((X + 5, Y), {"alpha": 1.0}),
     "stochastic": ((X, Y), {"batch_size": 1, "epochs": 20}),
     "badly scaled": ((2500 + 800 * X, 1e5 * Y), {"alpha": 1e-7, "steps": 999}),
+    "house prices": ((np.c_[X, X**2], 4.5e5 + 4e4 * Y), {"batch_size": 1}),
     "timestamps": ((1.7e9 + 1e4 * X, Y), {}),
     "tiny": ((1e-200 * X, Y), {"alpha": 0.1, "steps": 20}),
     "not unique": ((np.full(30, 2.0), Y), {}),
