@@ -106,6 +106,26 @@ def shown(value: Any, digits: int = 7) -> str:
     return f"[{', '.join(shown(item, digits) for item in array[:8])}{', ...' * (len(array) > 8)}]"
 
 
+class Hint(str):
+    """A symptom that is short of a cause, and perhaps a guess at one. The guess is dropped once
+    the slip has been found in the source."""
+
+    fact: str
+    guess: str
+
+    def __new__(cls, fact: str = "", guess: str = "") -> "Hint":
+        hint = super().__new__(cls, f"{fact} {guess}".strip())
+        hint.fact, hint.guess = fact, guess
+        return hint
+
+
+def after(fact: str, found: str) -> str:
+    """`found` with a fact before it, and still a hint if it was one."""
+    if isinstance(found, Hint):
+        return Hint(f"{fact} {found.fact}".strip(), found.guess)
+    return f"{fact} {found}"
+
+
 def convention(theirs: str, ours: str) -> str:
     return f"That is another convention, in which {theirs}. In this assignment {ours}."
 

@@ -2,19 +2,19 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from itertools import starmap
-from math import inf
-from numbers import Number
 from typing import Any, Literal, NamedTuple
 
 from gdreg.check import exercises
-from gdreg.check.answers import is_right
+from gdreg.check.answers import Hint, is_right
 from gdreg.check.diagnosis.explain import diagnose, small_case
-from gdreg.check.diagnosis.locate import locate
+from gdreg.check.diagnosis.locate import Slip, locate
+from gdreg.check.diagnosis.syntax import Rank
 from gdreg.check.exercises import NAMES
-from gdreg.check.running import LINE_LIMIT, SHORT_LIMIT, OutOfTime, call, hushed, stand_in, until
-from gdreg.check.student import family, is_attempt, is_gdreg, outside, plain, replaced
+from gdreg.check.running import OutOfTime, call, hushed, stand_in, until
+from gdreg.check.student import family, is_attempt, is_data, is_gdreg, outside, plain, replaced
 from gdreg.display import listed
 
 Function = Callable[..., Any]
@@ -35,11 +35,12 @@ def judge(
     name: str,
     function: Any,
     settled: Mapping[str, Verdict] | None = None,
-    seconds: float = 2,
+    seconds: float = 20,
     interim: Callable[[Verdict], object] = lambda verdict: None,
 ) -> Verdict:
     """`settled` has the verdicts on earlier functions, where they are known already. `seconds`
-    limits only the search for a cause, so passing never depends on it. `interim` hears of
+    cuts short the search for a cause in very slow code; passing never depends on it.
+    `interim` hears of
     a failure before edited versions of the code are run, in case one of them never returns."""
     if not callable(function):
         kind = type(function).__name__
@@ -58,10 +59,15 @@ def judge(
         if follows and _passes(name, function):
             return Verdict("passed")
         with replaced(function, substitutes):
-            sentences, named = _behaviour(name, function, seconds)
-            case = "" if named else small_case(name, function)
-            interim(_failed([*sentences, case]))
-            sentences += [_whereabouts(name, function, sentences, named, seconds), case]
+            deadline = time.monotonic() + seconds
+            said, outer = _behaviour(name, function, deadline), _outside_data(function)
+            case = "" if _names_a_cause(said) else small_case(name, function)
+            sentences = [*said, outer, case]
+            interim(_failed(sentences))
+            with suppress(Exception):  # code too odd to edit still gets the findings so far
+                if slips := locate(name, function, deadline):
+                    vague = slips[0].rank == Rank.QUANTITY  # it says where, but not what
+                    sentences = [*_account(slips, said), outer, case if vague else ""]
     if substitutes:
         sentences.append(f"(It was judged with a correct {listed(list(substitutes))}.)")
     return _failed(sentences)
@@ -76,12 +82,9 @@ def _is_borrowed(function: Function) -> bool:
     return inner is not None and is_gdreg(inner.__code__)
 
 
-def _passes(name: str, function: Function, deadline: float = inf) -> bool:
-    """With a deadline this is a trial of edited code, which is given up on quickly."""
-    problems = exercises.problems(name)
-    for problem in problems:
-        limit = SHORT_LIMIT if deadline < inf and problem is problems[0] else LINE_LIMIT
-        outcome = call(function, problem, limit, deadline)
+def _passes(name: str, function: Function) -> bool:
+    for problem in exercises.problems(name):
+        outcome = call(function, problem)
         if outcome.changed or outcome.borrowed or not is_right(name, problem, outcome.value):
             return False
     return True
@@ -105,28 +108,35 @@ def _faulty(name: str, function: Function, settled: Mapping[str, Verdict]) -> di
     }
 
 
-def _behaviour(name: str, function: Function, seconds: float) -> tuple[list[str], bool]:
+def _behaviour(name: str, function: Function, deadline: float) -> list[str]:
     try:
-        sentences, named = diagnose(name, until(time.monotonic() + 2 * seconds, function))
+        return diagnose(name, until(deadline, function))
     except (OutOfTime, Exception):  # too slow or too odd to probe, but there is a case to show
-        sentences, named = [], False
-    variables = {
-        key: None
-        for member in family(function)
-        for key, value in outside(member).items()
-        if isinstance(value, Number | list) or hasattr(type(value), "__array__")
-    }
-    if variables:
-        sentences.append(f"It reads {listed(list(variables))} from outside the function.")
-    return sentences, named
+        return []
 
 
-def _whereabouts(
-    name: str, function: Function, said: list[str], named: bool, seconds: float
-) -> str:
-    deadline = time.monotonic() + min(seconds, 2)
-    found = locate(family(function), lambda: _passes(name, function, deadline), deadline)
-    if found and (not named or any(where in "".join(said) for where in found)):
-        places = "; or ".join(f"at {where}, check {what}" for where, what in found.items())
-        return f"One change makes it pass: {places}."
-    return f"Look at {' or '.join(found)}." if found else ""
+def _outside_data(function: Function) -> str:
+    found = {k: None for each in family(function) for k, v in outside(each).items() if is_data(v)}
+    return f"It reads {listed(list(found))} from outside the function." if found else ""
+
+
+def _account(slips: list[Slip], said: list[str]) -> list[str]:
+    """The slip in the source leads, and the probes' findings follow without their guesses. If
+    the edit is one of several that would do, a cause that the probes name goes first instead."""
+    # What is left out can often be made up for earlier, but is usually missed where it is used.
+    first, *others = slips[::-1] if slips[0].rank == Rank.ADDITION else slips
+    found = [f"At {first.where}, {first.says}."]
+    if others and first.rank == Rank.ADDITION:
+        found.append(f"It could also be put right at {others[0].where}.")
+    elif others:
+        found.append(f"Or else at {others[0].where}, {others[0].says}.")
+    facts = [each.fact if isinstance(each, Hint) else each for each in said]
+    if _names_a_cause(said) and first.rank >= Rank.ADDITION:
+        return [*facts, *found]
+    if _names_a_cause(said) and first.rank == Rank.LOOSE and others:
+        return [*facts, f"Look at {first.where} or {others[0].where}."]
+    return [*found, *(f if others else f.replace(f"at {first.where}", "there") for f in facts)]
+
+
+def _names_a_cause(said: list[str]) -> bool:
+    return any(not isinstance(each, Hint) for each in said)

@@ -6,6 +6,7 @@ import inspect
 import io
 import linecache
 import logging
+import re
 import sys
 import time
 import traceback
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from gdreg.check.answers import Hint
 from gdreg.check.exercises import Problem, parameters, solution
 from gdreg.check.student import Namespace, home, is_gdreg
 
@@ -55,6 +57,7 @@ class Outcome(NamedTuple):
     error: BaseException | None
     changed: list[str]  # the arguments that were modified
     borrowed: str | None  # a gdreg function that was called
+    work: int  # the lines of the student's that ran, and the calls of any Python function
 
 
 def _no_input(prompt: object = "") -> NoReturn:
@@ -84,7 +87,7 @@ def call(
 ) -> Outcome:
     """A trace function counts the student's lines and sees any call into gdreg."""
     arguments = {name: copy(value) for name, value in problem.items()}
-    namespace, borrowed, lines = home(function), None, 0
+    namespace, borrowed, lines, calls = home(function), None, 0, 0
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal lines
@@ -94,7 +97,8 @@ def call(
         return on_line
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
-        nonlocal borrowed
+        nonlocal borrowed, calls
+        calls += 1
         if frame.f_globals is namespace:
             frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
             return on_line
@@ -111,7 +115,7 @@ def call(
     finally:
         sys.settrace(tracer)
     changed = [name for name in problem if not np.array_equal(problem[name], arguments[name])]
-    return Outcome(value, error, changed, borrowed)
+    return Outcome(value, error, changed, borrowed, lines + calls)
 
 
 def _enters_gdreg(frame: FrameType) -> bool:
@@ -184,10 +188,9 @@ def mishap(error: BaseException, namespace: Namespace | None) -> str:
         return f"ran out of memory{where}."
     if isinstance(error, NotImplementedError):
         return f"is not written yet: it raises NotImplementedError{where}."
-    said = brief(traceback.format_exception_only(error)[-1].partition(": ")[2].rstrip(".\n"))
+    said = traceback.format_exception_only(error)[-1].partition(": ")[2].rstrip(".\n")
+    said = brief(re.sub(r", with gufunc signature \S+", "", said))
     text = f"raised {type(error).__name__}{where}" + (f": {said}." if said else ".")
     if operator == "*" and "broadcast" in said:
-        text += " The * there multiplies element by element, which is not a matrix product (@)."
-    if operator == "^":
-        text += " In Python ^ is exclusive or, not a power."
-    return text
+        return Hint(text, "The * there multiplies element by element; it is not a matrix product.")
+    return Hint(text, "In Python ^ is exclusive or, not a power." * (operator == "^"))

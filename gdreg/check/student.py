@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from numbers import Number
 from pathlib import Path
 from types import CodeType, FunctionType
 from typing import Any
@@ -22,6 +23,10 @@ def is_gdreg(code: CodeType) -> bool:
 def is_attempt(value: object) -> bool:
     """False for a variable called `cost`, and for the `gradient` of `from numpy import *`."""
     return callable(value) and str(getattr(value, "__module__", "")).split(".")[0] != "numpy"
+
+
+def is_data(value: object) -> bool:
+    return isinstance(value, Number | list) or hasattr(type(value), "__array__")
 
 
 def plain(function: Any) -> FunctionType | None:

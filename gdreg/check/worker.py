@@ -50,7 +50,7 @@ def work(task: Task, scratch: Path, journal: Path) -> None:
                 if name in broken:
                     verdicts[name] = Verdict("failed", broken[name])
                 elif name in functions:
-                    seconds = task.timeout / 5
+                    seconds = 0.8 * task.timeout
                     verdicts[name] = judge(name, functions[name], verdicts, seconds, record)
                 else:
                     verdicts[name] = missing(name, namespace)

@@ -1,8 +1,6 @@
 """gdreg.check as a notebook or a test suite calls it."""
 
-import ast
 import pickle
-import random
 import sys
 import traceback
 
@@ -11,11 +9,8 @@ import pytest
 from check.submissions import LOOPS, UNUSUAL, VECTORISED, load, slip
 
 import gdreg
-from gdreg.check.diagnosis.edits import small_edits
-from gdreg.check.diagnosis.explain import diagnose
 from gdreg.check.exercises import NAMES, parameters, problems, solution
 from gdreg.check.judge import judge
-from gdreg.check.running import hushed
 
 
 def feedback(name, source):
@@ -192,24 +187,9 @@ def test_a_check_leaves_the_session_as_it_was():
         return sys.gettrace(), sys.stdout, input, function.__code__, repr(np.random.get_state())
 
     before = state()
-    with pytest.raises(AssertionError, match="One change makes it pass"):
+    with pytest.raises(AssertionError, match="should be squared"):
         gdreg.check.cost(function)
     assert state() == before
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_no_small_edit_breaks_the_probes(name):
-    tree = next(node for node in ast.parse(VECTORISED).body if node.name == name)
-    edits = list(small_edits(tree, load(VECTORISED)[name].__code__))
-    explained = 0
-    for edit in random.Random(0).sample(edits, 20):
-        before = getattr(edit.parent, edit.field)
-        setattr(edit.parent, edit.field, edit.value)
-        function = load(VECTORISED + ast.unparse(ast.fix_missing_locations(tree)))[name]
-        setattr(edit.parent, edit.field, before)
-        with hushed():
-            explained += bool(diagnose(name, function)[0])
-    assert explained >= 10
 
 
 def test_report_is_a_table_in_a_terminal_and_a_notebook():

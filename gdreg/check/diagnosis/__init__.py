@@ -1,1 +1,1 @@
-"""Why a function failed: `explain` studies its behaviour, and `locate` finds a line to look at."""
+"""Why a function failed: `explain` studies its behaviour, and `locate` finds the slip."""

@@ -9,7 +9,9 @@ import numpy as np
 
 from gdreg.check import exercises
 from gdreg.check.answers import (
+    Hint,
     Subject,
+    after,
     convention,
     is_right,
     numbers,
@@ -19,7 +21,7 @@ from gdreg.check.answers import (
 )
 from gdreg.check.diagnosis.lookalikes import lookalike
 from gdreg.check.diagnosis.paths import descent_cause, epoch_cause
-from gdreg.check.diagnosis.probes import Hint, after, cause, constant
+from gdreg.check.diagnosis.probes import cause, constant
 from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem, as_floats, parameters, solution
 from gdreg.check.running import SHORT_LIMIT, Endless, Outcome, call, mishap
@@ -30,45 +32,45 @@ Function = Callable[..., Any]
 _COLUMN = convention("vectors are columns, of shape (n, 1)", "they are flat, of shape (n,)")
 
 
-def diagnose(name: str, function: Function) -> tuple[list[str], bool]:
-    """Sentences on what the function does, and whether they get as far as a cause."""
+def diagnose(name: str, function: Function) -> list[str]:
+    """Sentences on what the function does. Those that are short of a cause are hints."""
     try:
         inspect.signature(function).bind(*parameters(name))
     except TypeError as error:
-        return [f"It cannot be called as {exercises.signature(name)}: {error}."], True
+        return [f"It cannot be called as {exercises.signature(name)}: {error}."]
     problems = list(map(as_floats, exercises.problems(name)))
     outcomes = []
     for problem in problems:
         outcomes.append(outcome := call(function, problem))
         if isinstance(outcome.error, Endless):
-            return [f"It {mishap(outcome.error, home(function))}"], True
+            return [f"It {mishap(outcome.error, home(function))}"]
         if outcome.borrowed:
-            return [
-                f"It calls gdreg's own {outcome.borrowed}. Write the calculation yourself."
-            ], True
+            return [f"It calls gdreg's own {outcome.borrowed}. Write the calculation yourself."]
     found = _changes(outcomes)
     right = [is_right(name, a, b.value) for a, b in zip(problems, outcomes, strict=True)]
     if all(right):
-        return found or _dtypes(name, function), True
+        return found or _dtypes(name, function)
     failed = [pair for pair in zip(problems, outcomes, strict=True) if pair[1].error]
     form = next(filter(None, (_form(name, outcome.value) for outcome in outcomes)), None)
     if failed:
         problem, outcome = failed[0]
         assert outcome.error
-        found.append(f"It {mishap(outcome.error, home(function))}")
-        if isinstance(outcome.error, NotImplementedError):
-            return found, True
-        found.append(f"In that call {_sizes(problem)}.")
+        found.append(after("It", mishap(outcome.error, home(function))))
+        if isinstance(outcome.error, NotImplementedError | NameError):
+            return found
+        found.append(Hint("", f"In that call {_sizes(problem)}."))
     elif form:
-        return [*found, form], True
+        return [*found, form]
     elif memory := _memory(function, problems[0], name):
-        return [*found, memory], True
+        return [*found, memory]
     said = Hint() if failed else _values(name, function, problems)
     expects = _expectation(name, function, problems)
-    if expects and "broadcasts" not in said:
+    if expects and "broadcasts" in said:
+        expects = "Columns are another convention; in this assignment vectors are flat."
+    elif expects:
         said = ""  # what the function expects explains its values too
-    found += [said, expects or "", _only_some(problems, right) or ""]
-    return list(filter(None, found)), bool(expects or failed or not isinstance(said, Hint))
+    found += [said, expects or "", Hint("", _only_some(problems, right) or "")]
+    return list(filter(None, found))
 
 
 def _changes(outcomes: list[Outcome]) -> list[str]:
@@ -90,11 +92,11 @@ def _dtypes(name: str, function: Function) -> list[str]:
             fact = "It is right on floats but not on the same numbers as integers."
             if outcome.error:
                 return [fact, f"There it {mishap(outcome.error, home(function))}"]
-            return [
-                fact,
+            guess = (
                 "Look for results stored in an integer array, such as a copy of an argument or "
-                "zeros_like of one: that cuts off their fractions.",
-            ]
+                "zeros_like of one: that cuts off their fractions."
+            )
+            return [Hint(fact, guess)]
     return [
         "It gives different answers to the same call: it is random, or remembers earlier calls."
     ]
@@ -129,9 +131,9 @@ def _memory(function: Function, problem: Problem, name: str) -> str | None:
     if name == "sgd_epoch":
         ours = convention("the function shuffles or samples the rows", "they are taken as given")
         return f"The same call gives another theta each time, as if rows were shuffled. {ours}"
-    return (
-        "The same call gives a different answer each time: it is random, or keeps something "
-        "between calls, as a global or a list given as a default argument does."
+    return Hint(
+        "The same call gives a different answer each time.",
+        "It is random, or keeps something between calls, as a global or a default list does.",
     )
 
 
@@ -184,7 +186,7 @@ def _values(name: str, function: Function, problems: list[Problem]) -> str:
     ):
         found = lookalike(main) or "The right values are on the diagonal of that matrix."
     else:
-        found = lookalike(main) or (_by_parts(main) if main.has_right_shape else Hint(cause(main)))
+        found = lookalike(main) or (_by_parts(main) if main.has_right_shape else cause(main))
     if main.has_right_shape or not shapes:
         return found or Hint()
     return after(shapes[0], found or Hint())
@@ -209,7 +211,7 @@ def _by_parts(main: Subject) -> str:
         value = shown(max(ones.got[0], key=lambda entry: entry != 1))
         fact = f"Column 0 comes back with {value} in it, but the ones should stay ones."
         if features.equals(features.expected):
-            return f"{fact} Either the column of ones is scaled too, or it is not copied over."
+            return Hint(fact, "Either the column of ones is scaled too, or it is not copied over.")
         return after(fact, cause(features))
     return cause(main)
 
@@ -262,6 +264,8 @@ def small_case(name: str, function: Function) -> str:
     """The smallest problem on which the function is wrong, with both answers."""
     for problem in [*exercises.small_problems(name), *exercises.problems(name)]:
         outcome = call(function, problem)
+        if isinstance(outcome.error, Endless):
+            break
         if not outcome.error and not is_right(name, problem, outcome.value):
             given = ", ".join(f"{key} = {shown(value)}" for key, value in problem.items())
             expected, got = shown(solution(name)(**problem)), shown(outcome.value)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdreg.check import reference
-from gdreg.check.answers import Subject, convention, sentence
+from gdreg.check.answers import Hint, Subject, convention, sentence
 from gdreg.check.diagnosis import wrong_fits, wrong_statistics
 from gdreg.check.diagnosis.quantities import Quantities
 from gdreg.check.diagnosis.ratios import find_law, glossed
@@ -26,8 +26,8 @@ _ALTERED: list[tuple[str, Callable[[Any], Any]]] = [
     ("is cut off at 0, though the right value can be negative", lambda v: np.maximum(v, 0)),
     ("is 1 divided by the right value: a fraction is upside down", lambda v: 1 / v),
     ("is 1 minus the right value", lambda v: 1 - v),
-    ("is cut to whole numbers, as by int() or by storing it in an integer array", np.trunc),
-    ("is rounded down to whole numbers, as by // in place of /", np.floor),
+    ("is cut to whole numbers: int() does that, and so does an integer array", np.trunc),
+    ("is rounded down to whole numbers: that is what // does", np.floor),
     *[
         (f"is rounded to {words}; return it unrounded", partial(np.round, decimals=places))
         for places, words in _PLACES.items()
@@ -42,11 +42,11 @@ _ALTERED: list[tuple[str, Callable[[Any], Any]]] = [
     ("has the sum of the right entries in every place", lambda v: np.full_like(v, v.sum())),
     ("is only the largest of the right entries", np.max),
     ("is only the position of the largest entry", lambda v: v[:].argmax()),
-    ("is only the first entry: is the return inside the loop?", lambda v: v[0]),
-    ("is only the last entry: each pass overwrites the one before", lambda v: v[-1]),
+    ("is only the first entry: a return inside the loop does that", lambda v: v[0]),
+    ("is only the last entry: each pass may overwrite the one before", lambda v: v[-1]),
     ("lacks the first entry: counting starts at 0", lambda v: v[1:]),
-    ("lacks the last entry: a range stops one short", lambda v: v[:-1]),
-    ("lacks column 0: the column of ones is dropped", lambda v: v[:, 1:]),
+    ("lacks the last entry: a range may stop one short", lambda v: v[:-1]),
+    ("lacks column 0, as the column of ones is dropped", lambda v: v[:, 1:]),
 ]
 _INTERCEPT_LAST = convention("the intercept comes last", "it comes first")
 
@@ -83,11 +83,16 @@ def _on_other_input(subject: Subject) -> Iterator[tuple[str, Callable[[Problem],
         yield f"It takes the last entry of theta as the intercept. {_INTERCEPT_LAST}", last
 
 
+def _symptom(subject: Subject, text: str) -> Hint:
+    fact, _, guess = text.partition(": ")
+    return Hint(sentence(f"{subject.noun} {fact}."), sentence(f"{guess}.") if guess else "")
+
+
 def _candidates(subject: Subject) -> Iterator[tuple[str, list[Any]]]:
     known = [Quantities(problem) for problem in subject.problems]
     sources: list[tuple[str, Callable[[Any], Any], Any]] = [
         *[(text, make, known) for text, make in _MISTAKES.get(subject.name, [])],
-        *[(sentence(f"{subject.noun} {t}."), make, subject.expected) for t, make in _ALTERED],
+        *[(_symptom(subject, text), make, subject.expected) for text, make in _ALTERED],
         *[(text, make, subject.problems) for text, make in _on_other_input(subject)],
     ]
     for text, make, inputs in sources:

@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 
 from gdreg.check import reference
-from gdreg.check.answers import Subject, close, convention, shown
+from gdreg.check.answers import Hint, Subject, after, close, convention, shown
 from gdreg.check.diagnosis.lookalikes import lookalike
 from gdreg.check.diagnosis.probes import (
-    Hint,
-    after,
     cause,
     clue,
     constant,
@@ -30,6 +28,10 @@ _NO_START = "costs leaves out the start. " + convention(
 _NO_END = "costs leaves out the final cost. " + convention(
     "the history holds only the cost before each step", _HISTORY
 )
+_UNMOVED = Hint(
+    "theta comes back as it went in.",
+    "The update is never made, is not stored, or is stored under a name that is not returned.",
+)
 
 
 def descent_cause(theta: Subject, costs: Subject) -> str | None:
@@ -38,7 +40,8 @@ def descent_cause(theta: Subject, costs: Subject) -> str | None:
         return _history(costs)
     found = _step_count(theta, costs) or _first_step(theta) or _later_step(theta)
     if found and [np.size(each) for each in costs.got] == [a["steps"] for a in costs.problems]:
-        return type(found)(f"{found} Also, the history is an entry short; here {_HISTORY}.")
+        short = f"The history is an entry short; here {_HISTORY}."
+        return after(short, found) if isinstance(found, Hint) else f"{found} {short}"
     return found
 
 
@@ -50,34 +53,33 @@ def _step_count(theta: Subject, costs: Subject) -> str | None:
         matches = [k for k in [steps, *range(steps + 3)] if close(got, path[k], 1e-11)]
         taken.append(matches[0] if matches else None)
     if set(taken) == {0}:
-        return (
-            "theta comes back as it went in: the update is never made, is not stored, or is "
-            "stored under a name that is not returned."
-        )
+        return _UNMOVED
     short = [(a, t) for a, t in zip(asked, taken, strict=True) if a < 50]  # not yet converged
     if all(t == a + 1 for a, t in short):
-        return "It takes one step too many: check the range of the loop."
+        return Hint("It takes one step too many.", "Check the range of the loop.")
     if all(t == a - 1 for a, t in short):
-        return (
-            "The theta returned is one step short: check the range of the loop, and that the "
-            "last update is the one returned."
+        return Hint(
+            "The theta returned is one step short.",
+            "Check the range of the loop, and that the last update is the one returned.",
         )
     if None in taken:
         return None
     if set(taken) == {1} and np.size(costs.got[1]) > 3 and np.all(costs.got[1]):
-        return "theta moves only one step in all: every pass starts again from the first theta."
+        return Hint("theta moves only one step in all.", "Is it reset on each pass?")
     steps, done = next((a, t) for a, t in zip(asked, taken, strict=True) if t != a)
     if done > steps:
         return None
     fact = f"It stops early: asked for {counted(steps, 'step')}, it took {done}."
     if set(taken) <= {0, 1, 2}:
-        return (
-            f"{fact} The loop is left at once, far from the minimum: look for a return inside it, "
-            "or a stopping test on a signed difference, which when negative is below any tolerance."
+        return Hint(
+            fact,
+            "The loop is left at once, far from the minimum: look for a return inside it, or "
+            "a stopping test on a signed difference, which when negative is below any tolerance.",
         )
-    return (
-        f"{fact} Take every step: a stopping test can end a run that is not finished, above all "
-        "a test on a signed quantity, which when negative is below any tolerance."
+    return Hint(
+        f"{fact} Every step must be taken.",
+        "A stopping test can end a run that is not finished, above all a test on a signed "
+        "quantity, which when negative is below any tolerance.",
     )
 
 
@@ -112,7 +114,7 @@ def _later_step(theta: Subject) -> str | None:
         name="step", noun="theta", problems=starts, got=got, expected=list(map(theta.right, starts))
     )
     if found := lookalike(second):
-        return f"The path is right for 1 step and departs at step 2. {found}"
+        return after("The path is right for 1 step and departs at step 2.", found)
     # The widest problem goes first, where a chance mixture is least likely to fit.
     for problem in sorted(theta.problems, key=lambda a: (a["steps"] == 1, -len(a["theta"]))):
         path = reference.path(**problem | {"steps": max(problem["steps"], 2)})
@@ -130,13 +132,13 @@ def _mixture(got: Any, before: Any, moves: Sequence[Any]) -> str:
         return Hint()
     old, new = np.linalg.lstsq(np.transpose(moves), got - before, rcond=None)[0].round(6)
     if not close(got, before + old * moves[0] + new * moves[1], 1e-5):
-        return Hint("Look for what one pass of the loop leaves behind for the next.")
+        return Hint("", "Look for what one pass of the loop leaves behind for the next.")
     if (old, new) == (0, 0):
         return "theta does not move at that step."
     if (old, new) == (1, 0):
-        return (
-            "That step repeats the one before: the errors or the gradient are computed once, "
-            "before the loop, or from the old theta."
+        return Hint(
+            "That step repeats the one before.",
+            "The errors or the gradient are computed once, before the loop, or from the old theta.",
         )
     if old == 0:
         return f"That step is {shown(new, 4)} times its right length: alpha changes as it runs."
@@ -173,11 +175,11 @@ def _history(costs: Subject) -> str | None:
     ]
     for text, layout in layouts:
         if costs.equals([layout(each) for each in costs.expected]):
-            return f"theta is right. {text}"
+            return f"{text} (theta itself is right.)"
     if costs.equals(paths) or costs.equals([path[1:] for path in paths]):
         return "theta is right, but the history holds the values of theta, not their costs."
     if found := _recorded_cost(costs, paths):
-        return f"theta is right, but the costs are not. {found}"
+        return after("theta is right, but the costs are not.", found)
     for text, layout in layouts:
         laid_out = [layout(each) for each in costs.expected]
         if found := ratio(costs._replace(name="cost", noun="each cost", expected=laid_out)):
@@ -216,7 +218,7 @@ def _recorded_cost(costs: Subject, paths: Sequence[Any]) -> str | None:
 def epoch_cause(theta: Subject) -> str | None:
     """What is wrong with sgd_epoch."""
     if theta.equals([problem["theta"] for problem in theta.problems]):
-        return "theta comes back as it went in: the update is not stored, or not returned."
+        return _UNMOVED
     if found := lookalike(theta) or constant(theta) or ignored(theta):
         return found
     if found := influence(theta) or _row_order(theta):
@@ -232,16 +234,17 @@ def epoch_cause(theta: Subject) -> str | None:
     used = _direction(theta, "the total movement of theta (for a tiny alpha)", mean_step)
     if not used.equals(used.expected):
         used = used._replace(name="row step")  # too blurred by rounding for the finer probes
-        return lookalike(used) or ratio(used) or entries(used) or clue(used)
+        return lookalike(used) or ratio(used) or Hint("", entries(used) or clue(used))
     problem = theta.problems[0]
     for k in range(1, len(problem["y"]) + 1):
         start = problem | {"X": problem["X"][:k], "y": problem["y"][:k]}
         got = theta.yours(start)
         if np.ndim(got) and not close(got, theta.right(start)):
             return Hint(
+                "",
                 f"The path departs at row {k - 1}: look for what each row leaves for the next."
                 if k > 1
-                else "Even with a single row, the update is wrong."
+                else "Even with a single row, the update is wrong.",
             )
     return None
 

@@ -5,17 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from gdreg.check.answers import Subject, close, sentence, shown
+from gdreg.check.answers import Hint, Subject, after, close, sentence, shown
 from gdreg.check.diagnosis.lookalikes import lookalike, scaled_lookalike
 from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem
 from gdreg.display import listed
 
 _BY_ROW = ("X", "x", "y", "predicted")
-
-
-class Hint(str):
-    """Something true of the function that narrows the search, though it is short of a cause."""
 
 
 def cause(subject: Subject) -> str:
@@ -33,24 +29,19 @@ def cause(subject: Subject) -> str:
         clue,
     ):
         found = probe(subject)
-        if found and not isinstance(found, Hint):
+        if found and (not isinstance(found, Hint) or found.guess):
             return found
         hint = hint or Hint(found or "")
     return hint
 
 
-def after(fact: str, found: str) -> str:
-    """`found` with a fact before it, and still a hint if it was one."""
-    return type(found)(f"{fact} {found}".strip())
-
-
 def clue(subject: Subject) -> Hint:
     if not all(np.isfinite(values).all() for values in subject.got):
         return Hint(
-            f"There is nan or inf in {subject.noun}: look for a division by zero or the square "
-            "root of a negative number."
+            f"There is nan or inf in {subject.noun}.",
+            "Look for a division by zero or the square root of a negative number.",
         )
-    return Hint(next(_broken_symmetries(subject), "") if subject.has_right_shape else "")
+    return Hint("", next(_broken_symmetries(subject), "") if subject.has_right_shape else "")
 
 
 def entries(subject: Subject) -> str | None:
@@ -78,7 +69,7 @@ def entries(subject: Subject) -> str | None:
                 noun = "it" if chosen else "each of the others"
                 fact = f"Only {words} of {subject.noun} is {verdict}."
                 found = _wrong_entries(subject, wrong, noun)
-                return f"{fact} {found}" if found else Hint(fact)
+                return after(fact, found or Hint())
     return None
 
 
@@ -88,7 +79,7 @@ def _wrong_entries(subject: Subject, wrong: list[Any], noun: str) -> str | None:
         [side[i][..., wrong[i]] for i in kept] for side in (subject.got, subject.expected)
     )
     if not any(values.any() for values in got):
-        return sentence(f"{noun} is 0, as if never computed: check the range of a loop or slice.")
+        return Hint(sentence(f"{noun} is 0."), "Check the range of a loop or slice.")
     problems = [subject.problems[i] for i in kept]
     rest = subject._replace(noun=noun, problems=problems, got=got, expected=expected)
     return ratio(rest)
@@ -100,9 +91,10 @@ def offset(subject: Subject) -> str | None:
     gaps = np.concatenate(list(map(np.ravel, map(np.subtract, subject.got, subject.expected))))
     if not 0 < abs(gaps[0]) < np.inf or not np.allclose(gaps, gaps[0], rtol=1e-6, atol=0):
         return None
-    return sentence(
-        f"{subject.noun} is always {shown(abs(gaps[0]))} too {'high' if gaps[0] > 0 else 'low'}: "
-        "look for a constant that is added or left out, or a total that does not start at 0."
+    way = "high" if gaps[0] > 0 else "low"
+    return Hint(
+        sentence(f"{subject.noun} is always {shown(abs(gaps[0]))} too {way}."),
+        "Look for a constant that is added or left out, or a total that does not start at 0.",
     )
 
 
@@ -132,9 +124,11 @@ def _deaf(subject: Subject, index: int, names: list[str], where: Any = ...) -> b
 def constant(subject: Subject) -> str | None:
     if not all(_deaf(subject, i, list(subject.problems[i])) for i in (0, 4, 7)):
         return None
-    return sentence(
-        f"{subject.noun} stays {shown(subject.got[0])} when the values in the arguments change: "
-        "the answer is hard-coded, or they are lost on the way to it."
+    return Hint(
+        sentence(
+            f"{subject.noun} stays {shown(subject.got[0])} when the arguments' values change."
+        ),
+        "The answer is hard-coded, or they are lost on the way to it.",
     )
 
 
@@ -142,9 +136,9 @@ def ignored(subject: Subject) -> str | None:
     names = list(subject.problems[0])
     unused = [name for name in names if all(_deaf(subject, i, [name]) for i in (0, 4, 7))]
     if unused:
-        return (
-            f"Changing {listed(unused)} has no effect on {subject.noun}: it is never used, or a "
-            "hard-coded value or another variable is used in its place."
+        return Hint(
+            f"Changing {listed(unused)} has no effect on {subject.noun}.",
+            "It is never used, or a hard-coded value or another variable is used in its place.",
         )
     return None
 
@@ -162,11 +156,13 @@ def influence(subject: Subject) -> str | None:
         if used and unused and regular and all(_reach(subject, 4, unit, names)):
             last, few = max(used + unused), min(unused, used, key=len)
             words = listed([f"the last {unit}" if k == last else f"{unit} {k}" for k in few])
+            if len(few) > 2 and few == list(range(few[0], few[-1] + 1)):
+                words = f"{unit.replace('y', 'ie')}s {few[0]} to {few[-1]} (of {last + 1})"
             verb = "has" if len(few) == 1 else "have"
             fact = f"only {words} {verb} any" if few is used else f"{words} {verb} no"
-            return (
-                f"In {listed(names)}, {fact} effect on {subject.noun}: check the range of each "
-                "loop or slice, each index, and what is inside the loop."
+            return Hint(
+                f"In {listed(names)}, {fact} effect on {subject.noun}.",
+                "Check the range of each loop or slice, each index, and what is inside the loop.",
             )
     return None
 

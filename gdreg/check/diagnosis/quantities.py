@@ -33,6 +33,34 @@ class Quantities:
     def hat(self) -> Any:
         return reference.leverage(self.X)
 
+    def in_words(self) -> dict[str, Any]:
+        """The quantities that an expression in a student's code may turn out to be."""
+        m, p, has = self.m, self.p, self.problem
+        known = {f"the number of rows{f' less {k}' if k else ''}": m - k for k in range(3)}
+        if "X" in has or "p" in has:
+            known |= {
+                "the number of columns" if "X" in has else "the number of coefficients": p,
+                "a count of the coefficients that leaves out the intercept": p - 1,
+                "a count of the coefficients with the intercept in it twice": p + 1,
+                "the number of rows times the number of columns": m * p,
+                "the degrees of freedom with the intercept not counted": m - p + 1,
+                "the degrees of freedom with the intercept counted twice": m - p - 1,
+            }
+        if "y" in has:
+            known |= {"the predictions": self.h, "the errors": self.e, "the residuals": -self.e}
+            known |= {"SSE": self.sse, "SST": self.sst, "the mean of y": self.y.mean()}
+            known |= {"the residual standard error": self.s, "the residual variance": self.s**2}
+            known |= {"the degrees of freedom": m - p}
+        if "X" in has:
+            known |= {"the leverages": self.hat, "the means of the features": self.features.mean(0)}
+            known |= {"the standard deviations of the features": self.features.std(0)}
+        if "x" in has:
+            known |= {"the mean of x": self.x.mean(), "Sxy": self.dx @ self.dy}
+            known |= {"the square root of Sxx": np.sqrt(self.sxx)}
+            known |= {"the standard error of the slope": self.s / np.sqrt(self.sxx)}
+            known |= {"the intercept": self.theta[0], "the slope": self.theta[1], "Sxx": self.sxx}
+        return known
+
     def factors(self, name: str, with_data: bool) -> dict[str, Any]:
         """What a wrong answer to the function `name` may have been multiplied or divided by."""
         m, p = self.m, self.p

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdreg.check.answers import Subject, close, convention, sentence
+from gdreg.check.answers import Hint, Subject, after, close, convention, sentence
 from gdreg.check.diagnosis.quantities import Quantities
 from gdreg.display import listed
 
@@ -24,18 +24,18 @@ _GLOSSARY = {
 _COST = "the cost is SSE/(2m)"
 _SUMMED = "The rows are summed and not averaged: nothing divides by m."
 _FEATURES = "It divides by the number of features (columns) where the number of rows belongs."
-_UPHILL = "The sign is reversed: check which way round the error is, and any + or - in the step."
+_UPHILL = Hint("The sign is reversed.", "Check the order of the error, and each + or - in a step.")
 _MIXED = "One of the covariance and the variance divides by m, and the other by m - 1"
 _FREEDOM = "Check the degrees of freedom: the divisor of SSE is "
-_MEANINGS = {
+_MEANINGS: dict[str, dict[str, str]] = {
     "cost": {
         "2": convention("the cost is the mean squared error SSE/m, with no half", _COST),
         "m": convention("the cost is SSE/2, summed and not averaged over the rows", _COST),
         "2 * m": convention("the cost is the plain sum SSE, not divided by 2m", _COST),
-        "m^2": "It multiplies by m where it should divide, as a / 2 * m does without brackets.",
+        "m^2": Hint("It multiplies by m where it should divide.", "Are brackets missing?"),
         "4": "It multiplies by 2 where it should divide.",
         "0.5": "It is halved twice.",
-        "1 / m": "It divides by m twice; a mean has already divided once.",
+        "1 / m": "It divides by m twice.",
         "m / p": _FEATURES,
         "m / (p - 1)": _FEATURES,
     },
@@ -184,12 +184,15 @@ def ratio(subject: Subject) -> str | None:
     if law is None or str(law) == "1":
         return None
     fact = f"{subject.noun} is always {law} times the right value{glossed(law)}."
-    return sentence(f"{fact} {_meaning(subject.name, law)}")
+    if meaning := _MEANINGS.get(subject.name, {}).get(str(law)):
+        return after(sentence(fact), meaning)
+    if law.terms[1:] or not {"m", "p", "alpha"}.issuperset(dict(law.terms)):
+        # Hard to read, so it is given only for want of anything better.
+        return Hint("", sentence(f"{fact} {_guess(law)}"))
+    return Hint(sentence(fact), _guess(law))
 
 
-def _meaning(name: str, law: Law) -> str:
-    if meaning := _MEANINGS.get(name, {}).get(str(law)):
-        return meaning
+def _guess(law: Law) -> str:
     if str(law) == "-1":
         return "The sign is reversed: check the order of a subtraction."
     if not law.terms:
@@ -203,6 +206,4 @@ def _meaning(name: str, law: Law) -> str:
         factor = _power(law.terms[0][0], abs(law.terms[0][1]))
         missing, extra = ("division", "multiplication") if above else ("multiplication", "division")
         return f"A {missing} by {factor} is missing, or a {extra} by it is extra."
-    if len(above) == len(below) == 1 and law.terms[0][1] == -law.terms[1][1]:
-        return f"Has one of {above[0]} and {below[0]} taken the place of the other?"
     return f"Look at where {listed(above + below)} should enter, and to what power."

@@ -7,21 +7,21 @@ import numpy as np
 from numpy.linalg import inv, solve
 
 from gdreg.check import reference
-from gdreg.check.answers import convention
+from gdreg.check.answers import Hint, convention
 from gdreg.check.diagnosis.quantities import Quantities
 
 Mistake = tuple[str, Callable[[Quantities], Any]]
 
-GRID = (
-    "Every prediction is compared with every y: a column-shaped y or theta, set against a flat "
-    "array, broadcasts to an m x m table of errors. Print the shape of your errors."
+GRID = Hint(
+    "Every prediction is compared with every y: that broadcasts to an m x m table of errors.",
+    "A column-shaped y or theta does this when it is set against a flat array.",
 )
 _STAR = "It uses *, which multiplies element by element, where a matrix product (@) belongs."
 _UNSUMMED = "It returns one term for each row: the sum over the rows is missing."
 SUM_FIRST = "The errors are summed first and squared afterwards, so they can cancel."
-_LAST_ROW = (
-    "Only the last row counts: the accumulation is outside the loop over rows, or overwrites "
-    "the total (= or =+ for +=)."
+_LAST_ROW = Hint(
+    "Only the last row counts.",
+    "The accumulation is outside the loop over rows, or overwrites the total (= or =+ for +=).",
 )
 
 
@@ -79,13 +79,11 @@ MISTAKES: dict[str, list[Mistake]] = {
         ("The errors are not squared (* 2 only doubles).", lambda q: q.e.mean()),
         ("The errors are not squared: it takes absolute values.", lambda q: abs(q.e).mean() / 2),
         (SUM_FIRST, lambda q: q.e.sum() ** 2 / (2 * q.m)),
-        ("One row, the first, is scored m times: check the index.", lambda q: q.e[0] ** 2 / 2),
-        ("One row, the second, is scored m times: check the index.", lambda q: q.e[1] ** 2 / 2),
-        ("One row, the last, is scored m times: check the index.", lambda q: q.e[-1] ** 2 / 2),
+        ("One row, the first, is scored m times.", lambda q: q.e[0] ** 2 / 2),
+        ("One row, the second, is scored m times.", lambda q: q.e[1] ** 2 / 2),
+        ("One row, the last, is scored m times.", lambda q: q.e[-1] ** 2 / 2),
         (_LAST_ROW, lambda q: q.e[-1] ** 2 / (2 * q.m)),
         (_UNSUMMED, lambda q: q.e**2 / (2 * q.m)),
-        ("Only y is squared, not the error: check brackets.", lambda q: np.mean(q.h - q.y**2) / 2),
-        ("It subtracts squares, not squaring the error.", lambda q: np.mean(q.h**2 - q.y**2) / 2),
         ("It is the root of the mean squared error (the RMSE).", lambda q: np.sqrt(q.sse / q.m)),
         ("It uses the norm of the errors unsquared.", lambda q: np.sqrt(q.sse) / (2 * q.m)),
         ("It uses the variance of the errors, which drops their mean.", lambda q: q.e.var() / 2),
@@ -134,8 +132,6 @@ MISTAKES: dict[str, list[Mistake]] = {
         (_NOT_SIMULTANEOUS, lambda q: _one_at_a_time(q.X, q.y, q.theta, q.alpha)),
         (_OVERWRITTEN, lambda q: -q.alpha * q.g),
         ("theta is replaced by the step and not moved by it.", lambda q: q.alpha * q.g),
-        ("alpha multiplies theta too: check the brackets.", lambda q: q.alpha * (q.theta - q.g)),
-        ("theta is subtracted from the step: wrong way round.", lambda q: q.alpha * q.g - q.theta),
         ("It subtracts the cost, not its gradient.", lambda q: q.theta - q.alpha * q.sse / 2 / q.m),
         (
             "theta is updated after each row; a batch step uses all the rows at once.",
@@ -170,10 +166,6 @@ MISTAKES: dict[str, list[Mistake]] = {
         (_STAR, lambda q: np.linalg.pinv(q.X) * q.y),
         ("X^T X is never inverted or solved for.", lambda q: q.X.T @ q.X @ q.X.T @ q.y),
         ("It is X^T y alone: X^T X is never used.", lambda q: q.X.T @ q.y),
-        (
-            "It takes 1 / each entry of X^T X, not an inverse.",
-            lambda q: 1 / (q.X.T @ q.X) @ q.X.T @ q.y,
-        ),
         ("It divides entry by entry, not by an inverse.", lambda q: q.X.T @ q.y / (q.X.T @ q.X)),
         ("Only the diagonal of X^T X is used.", lambda q: q.X.T @ q.y / (q.X**2).sum(axis=0)),
         ("It returns the fitted values, not the coefficients.", lambda q: q.h),

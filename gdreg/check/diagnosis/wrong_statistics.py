@@ -6,7 +6,7 @@ import numpy as np
 from numpy.linalg import inv
 
 from gdreg.check import reference
-from gdreg.check.answers import convention
+from gdreg.check.answers import Hint, convention
 from gdreg.check.diagnosis.quantities import Quantities
 from gdreg.check.diagnosis.wrong_fits import GRID, SUM_FIRST, Mistake, grid
 
@@ -52,13 +52,13 @@ MISTAKES: dict[str, list[Mistake]] = {
     "standardize": [
         *_wrong_axis("The statistics are taken over the wrong axis: by row, not by column.", 1),
         *_wrong_axis("The statistics are over the whole array, with no axis, not by column.", None),
-        ("The statistics are recomputed from columns that are half scaled.", _while_overwriting),
+        (
+            "The mean and standard deviation are worked out again after part of the column has "
+            "been overwritten with scaled values, so each row is scaled by different ones.",
+            _while_overwriting,
+        ),
         ("The mean is never subtracted.", lambda q: _scaled(q, 0, q.features.std(0))),
         ("X comes back unchanged: the scaled values are not stored.", lambda q: q.X),
-        (
-            "Only the mean is divided by the standard deviation: check the brackets.",
-            lambda q: _scaled(q, q.features.mean(0) / q.features.std(0), 1),
-        ),
         (
             "It subtracts the median, not the mean.",
             lambda q: _scaled(q, np.median(q.features, 0), q.features.std(0)),
@@ -80,7 +80,6 @@ MISTAKES: dict[str, list[Mistake]] = {
         ("It returns only the slope, not (intercept, slope).", lambda q: q.theta[1]),
     ],
     "intercept": [
-        ("slope * mean(x) is added, not subtracted.", lambda q: 2 * q.y.mean() - q.theta[0]),
         ("It is just the mean of y: the slope's share is left out.", lambda q: q.y.mean()),
         ("The means of x and y have swapped.", lambda q: q.x.mean() - q.theta[1] * q.y.mean()),
         ("The mean of x is not multiplied by the slope.", lambda q: q.y.mean() - q.x.mean()),
@@ -117,8 +116,6 @@ MISTAKES: dict[str, list[Mistake]] = {
             "It is SSE/SST, the share left unexplained: 1 minus the right value.",
             lambda q: q.sse / q.sst,
         ),
-        ("SSE and SST have changed places.", lambda q: 1 - q.sst / q.sse),
-        ("1 - SSE is divided by SST: check the brackets.", lambda q: (1 - q.sse) / q.sst),
         ("The residuals are not squared.", lambda q: 1 + q.e.sum() / q.sst),
         (SUM_FIRST, lambda q: 1 - q.e.sum() ** 2 / q.sst),
         ("It sums absolute values, not squares.", lambda q: 1 - abs(q.e).sum() / abs(q.dy).sum()),
@@ -164,14 +161,13 @@ MISTAKES: dict[str, list[Mistake]] = {
     ],
     "leverage": [
         ("It is the whole hat matrix, not its diagonal.", lambda q: q.X @ np.linalg.pinv(q.X)),
-        ("Every entry is 1, as the row sums of the hat matrix are.", lambda q: np.ones(q.m)),
+        (
+            Hint("Every entry is 1.", "Does it add up whole rows of an m x m matrix?"),
+            lambda q: np.ones(q.m),
+        ),
         ("It is the diagonal of the inverse of X^T X alone.", lambda q: np.diag(inv(q.X.T @ q.X))),
         ("X^T X is never inverted.", lambda q: np.diag(q.X @ q.X.T @ q.X @ q.X.T)),
         ("The inverse of X^T X is left out.", lambda q: (q.X**2).sum(axis=1)),
-        (
-            "It takes 1 / each entry of X^T X, not an inverse.",
-            lambda q: np.diag(q.X @ (1 / (q.X.T @ q.X)) @ q.X.T),
-        ),
         (
             "It is a row of the hat matrix, not its diagonal.",
             lambda q: q.X[0] @ np.linalg.pinv(q.X),

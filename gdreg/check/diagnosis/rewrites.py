@@ -1,0 +1,173 @@
+"""Slips that show in the form of an expression: the form, what mends it, and what it does now."""
+
+import ast
+import re
+from collections.abc import Iterator
+
+from gdreg.check.diagnosis.syntax import NUMPY, Edit, Rank, Scope, Site, matches, text
+
+_STAR = "`*` multiplies element by element, where a matrix product is needed"
+_TOTAL = "{it} adds the products up into one total, where each entry needs its own product"
+_RECIPROCAL = "{it} takes 1 over each entry, which is not the inverse of a matrix"
+_COLUMN = "{it} makes a column, where a flat array is needed"
+_TRANSPOSED = "{A} is transposed, which swaps rows and columns that were right"
+_UNTRANSPOSED = "{A} is not transposed, so the product runs over its columns and not its rows"
+_LIST = "{it} is a list, not an array, so arithmetic on it does not work entry by entry"
+_HALVED = "`** 1/2` is a power of 1 and then a halving, not a square root"
+_POLYFIT = "polyfit gives the slope first and then the intercept, the reverse of what is needed"
+_FROM_ZERO = "{it} starts at 0, but number 0, the first, must be skipped"
+_SHORT = "{it} stops one short, since a range already leaves out its end"
+_DIAGONAL = "it adds up entries of {A}, where only its diagonal is needed"
+_FLAT = "{it}{means} is not lined up with the rows of the matrix that it is combined with"
+
+_RULES = {
+    Rank.STRUCTURE: [
+        ("A ** 1 / 2", "A ** 0.5", _HALVED),
+        ("A + B", "A - B", "{B} is added, where it should be subtracted"),
+        ("A.T", "A", _TRANSPOSED),
+        ("A.T @ B", "A @ B", _TRANSPOSED),
+        ("dot(A.T, B)", "np.dot(A, B)", _TRANSPOSED),
+        ("A", "np.array(A) if type(A) is list else A", _LIST),
+        ("A ** (1 // 2)", "A ** 0.5", "`1 // 2` is integer division, so the power is 0"),
+        ("A and B", "A", "the extra condition {B} ends the work early"),
+        ("dot(A, B)", "np.dot(A.T, B)", _UNTRANSPOSED),
+        ("A @ B", "A.T @ B", _UNTRANSPOSED),
+    ],
+    Rank.SWAP: [
+        ("A - B", "B - A", "{B} is subtracted from {A}, which is the wrong way round"),
+        ("A / B", "B / A", "the fraction {it} is upside down"),
+        ("A * B / C", "A * C / B", "the fraction is upside down: {B} and {C} have changed places"),
+        ("A * B", "A / B", "it multiplies by {B}, where it should divide"),
+        ("A * B", "B / A", "it multiplies by {A}, where it should divide"),
+        ("A / B", "A * B", "it divides by {B}, where it should multiply"),
+        ("A // B", "A / B", "`//` is integer division, which rounds down and loses the fraction"),
+        ("A % B", "A / B", "`%` gives the remainder of a division, not its result"),
+        ("A ^ K", "A ** K", "`^` is exclusive or in Python, not a power"),
+        ("A * 2", "A ** 2", "`* 2` doubles {A} and does not square it"),
+        ("A * 0.5", "A ** 0.5", "`* 0.5` halves {A} and does not take its square root"),
+        ("A / 2", "A ** 0.5", "`/ 2` halves {A} and does not take its square root"),
+        ("A ** K", "A * K", "`**` raises to a power, where it should multiply"),
+        ("A ** 2", "A ** 0.5", "{A} is squared, where its square root is needed"),
+        ("A ** 0.5", "A ** 2", "it takes the square root of {A}, where the square is needed"),
+        ("A * B", "A @ B", _STAR),
+        ("A @ B", "A * B", _TOTAL),
+        ("dot(A, B)", "A * B", _TOTAL),
+        ("A.T @ B", "A @ B.T", "the transpose in {it} is on the wrong side"),
+        ("A @ B.T", "A.T @ B", "the transpose in {it} is on the wrong side"),
+        ("A @ B", "B @ A", "the two sides of the matrix product {it} are in the wrong order"),
+        ("A / B", "np.linalg.solve(B, A)", "`/` divides entry by entry, and solves no equations"),
+        ("A ** -1", "np.linalg.inv(A)", _RECIPROCAL),
+        ("A ** -1.0", "np.linalg.inv(A)", _RECIPROCAL),
+        ("reciprocal(A)", "np.linalg.inv(A)", _RECIPROCAL),
+        ("transpose(A)", "np.linalg.inv(A)", "{A} is transposed, where it should be inverted"),
+        ("invert(A)", "np.linalg.inv(A)", "invert flips bits, and is not the inverse of a matrix"),
+        ("solve(A, B)", "np.linalg.pinv(A) @ B", "solve needs a square matrix, and {A} is not one"),
+        ("insert(A, 0, B)", "A.append(B)", "it inserts at the front, which reverses the order"),
+        ("1 / A", "np.linalg.inv(A)", _RECIPROCAL),
+        ("-A", "A", "the minus sign before {A} reverses a sign that was right"),
+        ("A[:, None]", "A", _COLUMN),
+        ("reshape(A, -1, 1)", "A", _COLUMN),
+        ("reshape(A, (-1, 1))", "A", _COLUMN),
+        ("reshape(A, B, 1)", "A", _COLUMN),
+        ("(A, 1)", "A", "the shape {it} makes a column, where a flat array is needed"),
+        ("range(1, A)", "range(A)", "{it} starts at 1, so it skips number 0, the first"),
+        ("range(A)", "range(1, A)", _FROM_ZERO),
+        ("range(0, A)", "range(1, A)", _FROM_ZERO),
+        ("range(A - 1)", "range(A)", _SHORT),
+        ("range(B, A - 1)", "range(B, A)", _SHORT),
+        ("range(1, A)", "range(1, A + 1)", _SHORT),
+        ("range(A + 1)", "range(A)", "{it} makes one pass too many"),
+        ("A ** 2 - B ** 2", "(A - B) ** 2", "it squares first and subtracts afterwards"),
+        ("sum(A) * sum(B)", "np.sum(A * B)", "it multiplies two totals, not entries"),
+        ("sum(A / B)", "np.sum(A) / np.sum(B)", "it divides entries, not their sums"),
+        ("var(A)", "np.mean(A ** 2)", "var takes the mean off {A} before squaring"),
+        ("sum(A)", "np.diagonal(A)", _DIAGONAL),
+        ("sum(A, K)", "np.diagonal(A)", _DIAGONAL),
+        ("A < B", "A <= B", "the test {it} is false when the two are equal, which is off by one"),
+        ("A <= B", "A < B", "the test {it} is true when the two are equal, so it is off by one"),
+        ("A > B", "A >= B", "the test {it} is false when the two are equal, which is off by one"),
+        ("A >= B", "A > B", "the test {it} is true when the two are equal, so it is off by one"),
+        ("A < B", "A > B", "the comparison {it} is the wrong way round"),
+        ("A > B", "A < B", "the comparison {it} is the wrong way round"),
+        ("A == B", "A != B", "the test {it} is the opposite of the one needed"),
+        ("A != B", "A == B", "the test {it} is the opposite of the one needed"),
+        ("lstsq(A, B)", "it[0]", "lstsq returns four things, not just the coefficients"),
+        ("polyfit(A, B, 1)", "it[::-1]", _POLYFIT),
+        ("corrcoef(A, B)", "it[0, 1]", "corrcoef returns a 2 x 2 matrix, not one correlation"),
+        ("cov(A, B)", "it[0, 1]", "cov returns a 2 x 2 matrix, not one covariance"),
+    ],
+    Rank.DETAIL: [
+        ("A - B", "A + B", "{B} is subtracted, where it should be added"),
+        ("A - K", "A", "{it}{means} is too small: the {K} should not be taken off"),
+        ("A + K", "A", "{it}{means} is too large: the {K} should not be added"),
+        ("A + B", "A", "{B} is added, but that term does not belong"),
+        ("A + B", "B", "{A} is added, but that term does not belong"),
+        ("A - B", "A", "{B} is subtracted, but that term does not belong"),
+        ("A - B", "B", "{B} is subtracted from {A}, but that first term does not belong"),
+        ("A * B", "A", "it multiplies by {B}, a factor that does not belong"),
+        ("A * B", "B", "it multiplies by {A}, a factor that does not belong"),
+        ("A @ B", "A", "it multiplies by {B}, a factor that does not belong"),
+        ("A @ B", "B", "it multiplies by {A}, a factor that does not belong"),
+        ("A / B", "A", "it divides by {B}, which is one division too many"),
+        ("A + B", "A * B", "{A} and {B} are added, where they should be multiplied"),
+        ("A - B", "A * B", "{B} is subtracted, where it should multiply"),
+        ("A - B", "A / B", "{B} is subtracted, where it should divide"),
+        ("A * B", "A + B", "{A} and {B} are multiplied, where they should be added"),
+        ("A * B", "A - B", "it multiplies by {B}, where it should subtract"),
+        ("A / B", "A - B", "it divides by {B}, where it should subtract"),
+        ("A ** 2", "A", "{A} is squared, which it should not be"),
+        ("A ** 0.5", "A", "it takes the square root of {A}, which is one root too many"),
+        ("A ** K", "A ** 2", "{A} is raised to the power {K}, where it should be squared"),
+        ("A ** K", "A ** 0.5", "{A} is raised to the power {K}, which is not its square root"),
+        ("A ** B", "A", "{A} is raised to the power {B}, which does not belong"),
+        ("abs(A)", "A ** 2", "it takes the absolute value of {A}, where the square is needed"),
+    ],
+    Rank.OPERATION: [
+        ("A", "A ** 2", "{it}{means} is not squared"),
+        ("A", "A ** 0.5", "a square root is missing: it is never taken of {it}{means}"),
+        ("A", "A.T", "{it} is not transposed, so its rows and columns are the wrong way round"),
+        ("A", "np.linalg.inv(A)", "the matrix {it} is never inverted"),
+    ],
+    Rank.LOOSE: [
+        ("A", "A + 1", "{it}{means} is off by one: it is 1 too small"),
+        ("A", "A - 1", "{it}{means} is off by one: it is 1 too large"),
+        ("A", "A - np.mean(A, axis=0)", "{it} is not centred: its mean is never subtracted"),
+        ("A", "np.sum(A)", "{it} has many entries, which are never added up"),
+        ("A", "np.sum(A, axis=0)", "the rows of {it} are never added up"),
+        ("A", "np.sum(A, axis=1)", "the entries in each row of {it} are never added up"),
+        ("A", "np.mean(A, axis=0)", "{it} is used entry by entry, where its mean is needed"),
+        ("A", "np.diag(A)", "all of {it} is used, where only its diagonal is needed"),
+        ("A", "A.ravel()", "{it} is two-dimensional, where a flat array is needed"),
+        ("A", "A[:, None]", _FLAT),
+        ("A", "A()", "{it} is a function that is never called: its brackets are missing"),
+        ("A[B]", "A", "{it} is only a part of {A}, where the whole is needed"),
+    ],
+    Rank.ADDITION: [
+        ("inv(A)", "np.linalg.pinv(A)", "{A} has no inverse: it is not square, or is singular"),
+        ("A", "[A]", "{it} is a bare value, where a list that holds it is needed"),
+        ("A", "-A", "{it} has the wrong sign"),
+        ("A", "1 - A", "{it}{means} is used where 1 minus it is needed"),
+        ("A", "A[:, 1:]", "{it} includes column 0, which should be left out here"),
+        ("A", "A[1:]", "{it} includes entry 0, which should be left out here"),
+        ("A", "A[0]", "all of {it} is used, where only its first part is needed"),
+        ("A", "A[1]", "all of {it} is used, where only its second part is needed"),
+    ],
+}  # fmt: skip
+_PARSED = [
+    (rank, ast.parse(form, mode="eval").body, re.sub(r"\b([ABCK]|it|np)\b", r"({\1})", mend), says)
+    for rank, rules in _RULES.items()
+    for form, mend, says in rules
+]
+_VALUES = (ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Attribute, ast.ListComp, ast.List)
+
+
+def rewrites(site: Site, scope: Scope) -> Iterator[Edit]:
+    node = site.node
+    for rank, form, mend, says in _PARSED:
+        found = {"it": node}
+        fits = isinstance(node, _VALUES if isinstance(form, ast.Name) else type(form))
+        if fits and matches(form, node, scope, found):
+            new = mend.format(np=NUMPY, **{key: text(part) for key, part in found.items()})
+            yield site.edit(rank, says, new, **found)
+    if isinstance(node, ast.BinOp) and text(node).count(" * ") > 1:
+        yield site.edit(Rank.DETAIL, f"each {_STAR}", text(node).replace(" * ", " @ "))

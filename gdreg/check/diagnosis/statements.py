@@ -1,0 +1,149 @@
+"""Slips in whole statements: what is stored, what is shared, the indentation and the order."""
+
+import ast
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from gdreg.check.diagnosis.syntax import (
+    Edit,
+    Rank,
+    Scope,
+    Site,
+    altered,
+    assigned,
+    called,
+    parsed,
+    root,
+    sign,
+    text,
+)
+
+_UPDATES = {"+": "adds", "-": "subtracts", "*": "multiplies by", "/": "divides by"}
+_VIEWS = ("asarray", "asanyarray", "reshape", "ravel", "view")
+_BLANKS = ("zeros", "zeros_like", "empty", "empty_like")
+
+
+def storage(site: Site, scope: Scope) -> Iterator[Edit]:
+    node = site.node
+    if isinstance(node, ast.AugAssign) and sign(node):
+        target, value, now = text(node.target), f"({text(node.value)})", sign(node)
+        does = f"`{now}=` {_UPDATES.get(now, 'rounds down after dividing by')} {{A}}"
+        for other in (other for other in _UPDATES if other != now):
+            says = f"{does}, where the formula {_UPDATES[other]} it"
+            yield site.edit(Rank.SWAP, says, parsed(f"{target} {other}= {value}"), A=node.value)
+        says = f"`{now}=` builds on the old value of {{A}}, which should be replaced"
+        yield site.edit(Rank.SWAP, says, parsed(f"{target} = {value}"), A=target)
+        says = f"`{now}=` works in place, so it also changes whatever shares the array {{A}}"
+        yield site.edit(Rank.SWAP, says, parsed(f"{target} = {target} {now} {value}"), A=target)
+    elif isinstance(node, ast.Assign):
+        target, value = text(node.targets[0]), f"({text(node.value)})"
+        says = "`=` overwrites {A} each time, so what it held is lost and not built on"
+        for new in (f"{target} + {value}", f"{target} - {value}"):
+            yield site.edit(Rank.SWAP, says, parsed(f"{target} = {new}"), A=target)
+        says = "{A} can be an integer array, so fractions stored in it are cut off"
+        if isinstance(node.value, ast.Name | ast.Subscript) or (
+            called(node.value, scope)[0] in _VIEWS
+        ):
+            says = "{A} is not a copy: it shares its data with {B}, so changing one changes both"
+        new = altered(node, value=parsed(f"{value}.astype(float)").value)
+        shared = root([*called(node.value, scope)[1], node.value][0])
+        yield site.edit(Rank.STRUCTURE, says, new, A=target, B=shared)
+    elif isinstance(node, ast.Expr):
+        value = text(node.value)
+        for name in scope.names if not value.startswith(("print(", "'", '"')) else ():
+            says = "the value is worked out and then thrown away: it is never stored in {A}"
+            yield site.edit(Rank.LOOSE, says, parsed(f"{name} = {value}"), A=name)
+        says = "the value is worked out but never returned"
+        yield site.edit(Rank.DETAIL, says, parsed(f"return {value}"))
+    if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
+        says = "{A} is replaced by what the call returns, which is None"
+        if called(node.value, scope)[0] in ("append", "extend", "insert"):
+            yield site.edit(Rank.STRUCTURE, says, parsed(value), A=target)
+        says = "`=` only points the name {A} at a new array, so the old one is left as it was"
+        yield site.edit(Rank.LOOSE, says, parsed(f"{target}[:] = {value}"), A=target)
+        for name in scope.names if site.changing else ():
+            says = "the result is stored in {A}, so {B} is never updated for the next pass"
+            new = parsed(f"{name} = {target} = {value}")
+            yield site.edit(Rank.ADDITION, says, new, A=target, B=name)
+
+
+def arguments(tree: Any) -> Iterator[Edit]:
+    """A default that outlives the call, or an argument that is written into."""
+
+    def first(source: str) -> list[Any]:
+        return [((vars(tree), "body"), [parsed(source), *tree.body])]
+
+    names = [each.arg for each in tree.args.args]
+    for name, default in zip(names[::-1], tree.args.defaults[::-1], strict=False):
+        says = "the default for {A} is made only once, so it keeps what earlier calls put in it"
+        yield Edit(Rank.STRUCTURE, says, tree, first(f"{name} = {text(default)}"), {"A": name})
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+            name, says = root(node), "storing into {it} writes into the caller's own array"
+            if name in names:
+                yield Edit(Rank.SWAP, says, node, first(f"{name} = {name}.astype(float)"))
+
+
+def placement(site: Site, scope: Scope) -> Iterator[Edit]:
+    block, i = site.slot
+    node, before, after = site.node, block[:i], block[i + 1 :]
+
+    def edit(rank: Rank, says: str, about: Any, *new: Any, **parts: Any) -> Edit:
+        return Edit(rank, says, about, [((block, slice(None)), list(new))], parts)
+
+    if isinstance(node, ast.For | ast.While | ast.If):
+        body, kind = node.body, "`if`" if isinstance(node, ast.If) else "loop"
+        if isinstance(node, ast.For) and text(node.target) != "_":
+            kind += f" over `{text(node.target)}`"
+        for k in range(1, len(body)):
+            says = f"the statement is inside the {kind}, but should run once, after it"
+            if isinstance(body[k], ast.Return):
+                says = f"the return is inside the {kind}, so the function ends after the first pass"
+            new = altered(node, body=body[:k])
+            yield edit(Rank.STRUCTURE, says, body[k], *before, new, *body[k:], *after)
+        for k in range(1, len(after) + 1):
+            says = f"the statement is outside the {kind}, so it runs only once, after the last pass"
+            new = altered(node, body=body + after[:k])
+            yield edit(Rank.STRUCTURE, says, after[0], *before, new, *after[k:])
+    if isinstance(node, ast.For | ast.While):
+        for k, inner in enumerate(body if len(body) > 1 else ()):
+            says = f"the statement is inside the {kind}, so each pass starts {{A}} afresh"
+            new = altered(node, body=body[:k] + body[k + 1 :])
+            if names := sorted(assigned(inner)):
+                if not _is_blank(inner, scope):
+                    says = (
+                        f"{{A}} is worked out again on each pass of the {kind}, not once before it"
+                    )
+                yield edit(Rank.SWAP, says, inner, *before, inner, new, *after, A=names[0])
+        for k, earlier in enumerate(before):
+            says = f"{{A}} is computed once, before the {kind}, so later passes use a stale value"
+            if _is_blank(earlier, scope):
+                says = (
+                    f"{{A}} is set before the {kind} and never reset, so each pass adds to the last"
+                )
+            # It is repeated alone, or with the statements that follow from it.
+            for count, rank in enumerate((Rank.SWAP, Rank.DETAIL, Rank.OPERATION), 1):
+                new = altered(node, body=before[k : k + count] + body)
+                if isinstance(earlier, ast.Assign):
+                    yield edit(rank, says, earlier, *before, new, *after, A=earlier.targets[0])
+    for k, later in enumerate(after[:4], 1):
+        says = "the statement runs too early: before {A}, which should come first"
+        yield edit(Rank.DETAIL, says, node, *before, *after[:k], node, *after[k:], A=_head(later))
+    rank, says = Rank.LOOSE, "the statement changes a result that is right without it"
+    if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Break | ast.Return):
+        rank, says = Rank.STRUCTURE, "this test leaves early, before all the work is done"
+        if "<" in (test := text(node.test)) and not re.search("abs|norm|len", test):
+            says += " (a signed quantity, when negative, is below any tolerance)"
+    yield site.edit(rank, says, parsed("pass"))
+
+
+def _is_blank(statement: Any, scope: Scope) -> bool:
+    """Whether it sets up an empty total or list."""
+    value = getattr(statement, "value", None)
+    empty = isinstance(value, ast.Constant | ast.List) or called(value, scope)[0] in _BLANKS
+    return empty or isinstance(getattr(value, "left", None), ast.List)
+
+
+def _head(statement: Any) -> str:
+    return text(statement).partition("\n")[0]

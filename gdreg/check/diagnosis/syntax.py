@@ -1,0 +1,147 @@
+"""A function's syntax tree: where each piece sits, and what an edit of a piece is."""
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+Slot = tuple[Any, Any]  # a list and an index, or a node's fields and the name of one
+
+NUMPY = "_gdreg_np"  # what edited code calls NumPy, which the student may not have imported
+KNOWN = "_gdreg_known"  # and the right quantities for the problem at hand, by their descriptions
+SIGNS = {
+    ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.MatMult: "@", ast.Div: "/", ast.Pow: "**",
+    ast.FloorDiv: "//", ast.BitXor: "^", ast.Mod: "%",
+}  # fmt: skip
+
+
+class Rank(IntEnum):
+    """Edits are tried in this order, since a later kind can often make up for an earlier slip."""
+
+    STRUCTURE = 0
+    SWAP = 1
+    DETAIL = 2
+    OPERATION = 3  # a square, root, transpose or inverse that is left out
+    LOOSE = 4  # from here on, an edit may well work in several places
+    ADDITION = 5
+    QUANTITY = 6  # a whole part of the formula, in place of which the right value is put
+
+
+class Edit(NamedTuple):
+    """`says` tells what the code does now. In it, {it} quotes `node`, {means} puts the value of
+    `node` into words if it is a known quantity, and any other field quotes one of `parts`."""
+
+    rank: Rank
+    says: str
+    node: Any
+    changes: Sequence[tuple[Slot, Any]]  # what goes in each slot: nodes, or an expression's text
+    parts: Mapping[str, Any] = {}
+    renames: tuple[str, ...] = ()  # the old name and the new, if that is all that changes
+
+
+class Scope(NamedTuple):
+    names: list[str]  # the function's parameters and variables
+    outer: set[str]  # the data that it reads from outside, and the names that nothing defines
+    unused: list[str]  # those of `names` that are never read
+    matrix: str  # its name for X, if it is given one
+    quantities: list[str]  # the keys of KNOWN
+    counts: dict[str, str]  # "rows" and "columns", as expressions in its own parameters
+
+
+class Site(NamedTuple):
+    node: Any
+    slot: Slot
+    parent: Any
+    changing: frozenset[str]  # the names that the loops around it assign to
+
+    def edit(self, rank: Rank, says: str, new: Any, **parts: Any) -> Edit:
+        return Edit(rank, says, self.node, [(self.slot, new)], parts)
+
+
+def sites(parent: Any, changing: frozenset[str] = frozenset()) -> Iterator[Site]:
+    """Every node that can affect the result, in the order of the source."""
+    for field, value in ast.iter_fields(parent):
+        if field in ("decorator_list", "returns", "annotation") or isinstance(value, ast.arguments):
+            continue
+        loops = isinstance(parent, ast.For | ast.While | ast.ListComp | ast.GeneratorExp)
+        inner = changing | assigned(parent) if loops and field in ("body", "elt") else changing
+        many = isinstance(value, list)
+        for key, node in enumerate(value) if many else [(field, value)]:
+            printed = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
+            if isinstance(node, ast.AST) and not printed and not isinstance(node, ast.Raise):
+                yield Site(node, (value if many else vars(parent), key), parent, inner)
+                yield from sites(node, inner)
+
+
+def parsed(source: str) -> Any:
+    return ast.parse(source).body[0]
+
+
+def text(node: Any) -> str:
+    """The source of a node, which is kept on it since thousands of edits ask."""
+    if "source" not in vars(node):
+        node.source = ast.unparse(node)
+    return str(node.source)
+
+
+def altered(node: Any, **fields: Any) -> Any:
+    new = copy(node)
+    vars(new).update(fields)
+    vars(new).pop("source", None)
+    return new
+
+
+def sign(node: Any) -> str:
+    """The operator of `a + b` or `a += b`, and nothing for any other node."""
+    return SIGNS.get(type(getattr(node, "op", None)), "")  # type: ignore[arg-type]
+
+
+def is_number(node: Any) -> bool:
+    return isinstance(node, ast.Constant) and type(node.value) in (int, float)
+
+
+def root(node: Any) -> str:
+    """The name at the start of `a.b[c]`."""
+    while isinstance(node, ast.Attribute | ast.Subscript):
+        node = node.value
+    return getattr(node, "id", "")
+
+
+def assigned(tree: Any) -> set[str]:
+    return {root(n) for n in ast.walk(tree) if isinstance(getattr(n, "ctx", None), ast.Store)}
+
+
+def is_library(node: Any, scope: Scope) -> bool:
+    """True of `np` and `np.linalg`, and false of `X.T`."""
+    name = root(node)
+    return bool(name) and name not in scope.names and name not in scope.outer
+
+
+def called(node: Any, scope: Scope) -> tuple[str, list[Any]]:
+    """A call's name and operands, alike for `np.sum(a)`, `sum(a)` and `a.sum()`."""
+    if not isinstance(node, ast.Call):
+        return "", []
+    if not isinstance(node.func, ast.Attribute):
+        return getattr(node.func, "id", ""), node.args
+    owner = node.func.value
+    return node.func.attr, node.args if is_library(owner, scope) else [owner, *node.args]
+
+
+def matches(pattern: Any, node: Any, scope: Scope, found: dict[str, Any]) -> bool:
+    """In a pattern, A, B and C stand for any expression and K for a number; `found` gets them."""
+    if isinstance(pattern, ast.Name) and pattern.id in ("A", "B", "C", "K"):
+        fits = is_number(node) if pattern.id == "K" else isinstance(node, ast.expr)
+        return fits and text(found.setdefault(pattern.id, node)) == text(node)
+    if type(pattern) is not type(node):
+        return False
+    if isinstance(pattern, ast.Call):
+        name, operands = called(node, scope)
+        return name == root(pattern.func) and matches(pattern.args, operands, scope, found)
+    if isinstance(pattern, ast.AST):
+        fields = [field for field in pattern._fields if field != "ctx"]
+        pattern, node = ([getattr(each, f, None) for f in fields] for each in (pattern, node))
+    if isinstance(pattern, list):
+        pairs = zip(pattern, node, strict=False)
+        return len(pattern) == len(node) and all(matches(a, b, scope, found) for a, b in pairs)
+    return bool(pattern == node)

@@ -1,0 +1,84 @@
+"""The search for the one small edit that makes a function pass, and the words for each kind."""
+
+import ast
+import itertools
+import math
+import random
+import time
+from pathlib import Path
+
+import pytest
+from check.submissions import LOOPS, UNUSUAL, VECTORISED, load, slip
+
+from gdreg.check.diagnosis import locate
+from gdreg.check.diagnosis.edits import small_edits
+from gdreg.check.diagnosis.explain import diagnose
+from gdreg.check.exercises import NAMES, parameters
+from gdreg.check.judge import judge
+from gdreg.check.running import hushed
+
+BLOCKS = Path(__file__).with_name("slips.txt").read_text(encoding="utf-8").split("\n\n")[1:]
+SLIPS = dict(block.removeprefix("# ").split("\n", 1)[::-1] for block in BLOCKS)
+
+
+def feedback(name, source):
+    return judge(name, load(source)[name]).message
+
+
+@pytest.mark.parametrize(("source", "phrase"), SLIPS.items(), ids=SLIPS.values())
+def test_each_kind_of_slip_is_put_into_words_at_its_line(source, phrase):
+    message = feedback(ast.parse(source).body[0].name, VECTORISED + source)
+    assert phrase in message
+    assert "At line" in message and "_gdreg" not in message and message.isascii()
+
+
+def test_the_slip_leads_and_the_probe_keeps_its_symptom_but_not_its_guess():
+    source = slip("cost", "    if verbose:", "        return total / 2 / len(y)\n    if 0:", LOOPS)
+    assert feedback("cost", source) == (
+        "At line 10 (`return total / 2 / len(y)`), the return is inside the loop over "
+        "`(h, target)`, so the function ends after the first pass. "
+        "In X and y, only row 0 has any effect on the result."
+    )
+
+
+def test_the_guess_stays_when_there_is_no_source_to_edit():
+    namespace = load("")
+    exec(slip("cost", "errors ** 2", "errors[1:] ** 2"), namespace)
+    assert "Check the range" in judge("cost", namespace["cost"]).message
+
+
+def test_a_right_helper_is_not_blamed_for_its_callers_slip():
+    message = feedback("gradient_descent", slip("gradient_descent", "theta - ", "theta + "))
+    assert message.startswith("At line 17") and "Or else" not in message
+
+
+def test_a_slip_in_a_helper_is_found_there():
+    source = "def ss(v):\n    return sum(v * 2)\ncost = lambda t, X, y: ss(X @ t - y) / 2 / len(y)"
+    assert feedback("cost", source).startswith("At line 3 (`return sum(v * 2)`), `* 2` doubles")
+
+
+def test_the_search_is_bounded_by_work_and_not_by_the_clock(monkeypatch):
+    function = load(slip("cooks_distance", "** 2 * h", "** 2"))["cooks_distance"]
+    names = set(function.__globals__)
+    with hushed():
+        found = locate.locate("cooks_distance", function, math.inf)
+        monkeypatch.setattr(time, "monotonic", itertools.count(step=1000).__next__)
+        assert locate.locate("cooks_distance", function, math.inf) == found != []
+        monkeypatch.setattr(locate, "BUDGET", 1000)
+        assert locate.locate("cooks_distance", function, math.inf) == []
+    assert set(function.__globals__) == names
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_small_edit_breaks_the_probes_or_its_own_words(name):
+    for style in (LOOPS, UNUSUAL, VECTORISED):
+        function = locate.family(load(style)[name])[0]
+        source = locate._read(function)
+        edits = small_edits(source.tree, locate._scope(source, parameters(name), ["SSE"]))
+        for edit in edits:
+            assert "{" not in edit.says.format(**dict.fromkeys(["it", "means", *edit.parts], ""))
+    explained = 0
+    for edit in random.Random(0).sample(edits, 20):
+        with hushed(), locate._edited(source, edit.changes):
+            explained += bool(diagnose(name, function))
+    assert explained >= 10
