@@ -26,7 +26,8 @@ def pages_with(language):
 @pages_with("pycon")
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    text = "\n".join(blocks(page, "pycon"))
+    # doctest ends an output at a blank line, and reports have blank lines in them.
+    text = re.sub(r"\n+", "\n", "".join(blocks(page, "pycon")))
     examples = doctest.DocTestParser().get_doctest(text, {}, page.name, None, 0)
     failed, attempted = doctest.DocTestRunner(optionflags=FLAGS).run(examples)
     assert attempted and not failed
