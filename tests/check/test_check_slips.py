@@ -82,3 +82,20 @@ def test_no_small_edit_breaks_the_probes_or_its_own_words(name):
         with hushed(), locate._edited(source, edit.changes):
             explained += bool(diagnose(name, function))
     assert explained >= 10
+
+
+def test_an_edit_that_passes_by_accident_is_not_given_as_the_cause():
+    source = """def sgd_epoch(X, y, theta, alpha):
+    w = theta.copy()
+    for i in range(len(y)):
+        for j in range(len(w)):
+            w[j] -= alpha * (w @ X[i] - y[i]) * X[i, j]
+    return w"""
+    message = feedback("sgd_epoch", source)
+    assert "simultaneous" in message and "list" not in message
+
+
+def test_a_product_of_means_is_one_mistake():
+    source = "def gradient(theta, X, y):\n    return (X @ theta - y).mean() * X.mean(axis=0)"
+    message = feedback("gradient", source)
+    assert "multiplied afterwards" in message and "Beyond" not in message

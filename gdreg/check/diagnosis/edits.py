@@ -52,7 +52,7 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
             for key in product(kinds, (edit.node.lineno, None)):
                 groups[key].append(edit)
     for group in {tuple(map(id, each)): each for each in groups.values() if each[1:]}.values():
-        first, says = group[0], f"{group[0].says} (this slip is repeated)"
+        first, says = group[0], f"{group[0].says} (this slip is repeated further on)"
         # Made all over a formula, a loose operation can turn it into quite another right one.
         rank = Rank.ADDITION if first.rank == Rank.LOOSE and not first.renames else first.rank
         yield first._replace(rank=rank, says=says, changes=_changes(group))

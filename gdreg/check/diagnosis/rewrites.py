@@ -144,7 +144,7 @@ _RULES = {
     ],
     Rank.ADDITION: [
         ("inv(A)", "np.linalg.pinv(A)", "{A} has no inverse: it is not square, or is singular"),
-        ("A", "[A]", "{it} is a bare value, where a list that holds it is needed"),
+        ("A", "[float(A)]", "{it} is a bare number, where a list that holds it is needed"),
         ("A", "-A", "{it} has the wrong sign"),
         ("A", "1 - A", "{it}{means} is used where 1 minus it is needed"),
         ("A", "A[:, 1:]", "{it} includes column 0, which should be left out here"),

@@ -10,6 +10,11 @@ from gdreg.check import reference
 from gdreg.check.answers import Hint, convention
 from gdreg.check.diagnosis.quantities import Quantities
 
+_APART = (
+    "The errors and the columns of X are each totalled first and multiplied afterwards. "
+    "Each row's error must meet that same row of X."
+)
+
 Mistake = tuple[str, Callable[[Quantities], Any]]
 
 GRID = Hint(
@@ -118,7 +123,9 @@ MISTAKES: dict[str, list[Mistake]] = {
         ("The errors have lost their signs.", lambda q: q.X.T @ abs(q.e) / q.m),
         ("Only the signs of the errors are used.", lambda q: q.X.T @ np.sign(q.e) / q.m),
         ("The errors are multiplied by theta[j], not by x_j.", lambda q: q.theta * q.e.mean()),
-        ("Errors and x_j are summed apart, then multiplied.", lambda q: q.X.mean(0) * q.e.sum()),
+        (_APART, lambda q: q.X.mean(0) * q.e.mean()),
+        (_APART, lambda q: q.X.mean(0) * q.e.sum()),
+        (_APART, lambda q: q.X.sum(0) * q.e.sum()),
         (
             "The sum is not reset between entries of theta, so each includes those before.",
             lambda q: q.g.cumsum(),
