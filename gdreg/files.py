@@ -1,4 +1,4 @@
-"""Writing files so that nothing is lost and text stays text."""
+"""Writing files so that nothing is lost, and keeping the user's text the text it was."""
 
 import os
 import tempfile
@@ -24,6 +24,15 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
             draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+def typed(text: str) -> str:
+    """An argument or a file name as it was typed, where an ASCII locale has escaped its bytes.
+
+    >>> typed("S\\udcc3\\udcbcd")
+    'Süd'
+    """
+    return text.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def spreadsheet_text(text: str) -> str:
