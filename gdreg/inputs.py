@@ -93,7 +93,6 @@ def as_columns(data: Any, what: str) -> Columns:
         return row if what != "X" and flat else f"{row}, column {j} (x{j + 1})"
 
     if cells.dtype.kind not in "fiub":
-        cells = cells.astype(object) if cells.dtype.kind in "USc" else cells
         for (i, j), cell in np.ndenumerate(cells):
             if problem := _not_a_number(cell):
                 raise InputError(f"{what} has {problem[0]} in {place(i, j)}. {problem[1]}")
@@ -132,7 +131,7 @@ def _array_cells(data: Any, what: str) -> NDArray[Any]:
         cells = np.asarray(data)
     except ValueError as error:
         raise InputError(f"The rows of {what} are not all of the same length.") from error
-    if cells.dtype.kind in "US":  # one word makes text of every number; find the word itself
+    if cells.dtype.kind in "USc":  # one word makes text of every number; find the word itself
         cells = np.asarray(data, dtype=object)
     if cells.ndim > 2:
         raise InputError(f"{what} has shape {cells.shape}. It can have at most two dimensions.")
@@ -193,6 +192,14 @@ def frozen(values: NDArray[Any]) -> NDArray[Any]:
     """The same array, made read-only."""
     values.flags.writeable = False
     return values
+
+
+class Frozen:
+    """A record whose arrays are still read-only once it has been copied or unpickled."""
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        for name, value in state.items():
+            vars(self)[name] = frozen(value) if isinstance(value, np.ndarray) else value
 
 
 def whole_number(value: Any, option: str, least: int) -> int:

@@ -10,6 +10,7 @@ from gdreg.display import counted, listed
 from gdreg.errors import InputError
 from gdreg.inputs import (
     Array,
+    Frozen,
     as_columns,
     as_frame,
     as_vector,
@@ -34,7 +35,7 @@ class Recipe(Protocol):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Problem:
+class Problem(Frozen):
     """What is to be fitted. The column of ones is implied by `intercept`, and not stored."""
 
     features: Array  # m rows, n columns

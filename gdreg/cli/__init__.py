@@ -14,6 +14,7 @@ from importlib import import_module
 
 from gdreg import __version__
 from gdreg.errors import InputError
+from gdreg.files import typed
 
 COMMANDS = ("fit", "summary", "explore", "check")
 
@@ -44,10 +45,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # Python flushes once more as it exits, and would complain about the same pipe.
+    except OSError as error:
+        # Python flushes once more as it exits, and would complain about the same output.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+        if isinstance(error, BrokenPipeError):
+            return 141
+        print(f"gdreg: {error}", file=sys.stderr)
+        return 2
     return status
 
 
@@ -69,6 +73,9 @@ def _run(argv: Sequence[str] | None) -> int:
         unquoted = {"~", os.path.expanduser("~")}.intersection(extra)
         advice = 'Put the formula in quotes: "y ~ x".' if unquoted else "--help lists them all."
         raise InputError(f"Unknown arguments: {' '.join(extra)}. {advice}")
+    for name in ("formula", "where", "weights", "sheet"):  # text, unlike the names of files
+        if getattr(args, name, None):
+            setattr(args, name, typed(getattr(args, name)))
     if "run" not in args:
         parser.print_help(sys.stderr)
         return 2

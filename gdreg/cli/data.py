@@ -11,6 +11,7 @@ from gdreg.data.bundled import NAMES, load
 from gdreg.data.trouble import KEY
 from gdreg.display import counted, listed
 from gdreg.errors import InputError
+from gdreg.files import typed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +49,7 @@ def add_command(subparsers: Any, name: str, summary: str, examples: str) -> argp
     add("--encoding", metavar="NAME", help="for anything but UTF-8, UTF-16 and cp1252")
     add("--sheet", metavar="NAME", help="the sheet of a spreadsheet")
     add(
-        "--missing", action="append", metavar="MARK",
+        "--missing", action="append", type=typed, metavar="MARK",
         help="one more mark for a missing value, such as -999; may be repeated",
     )  # fmt: skip
     return parser

@@ -12,12 +12,12 @@ from gdreg.descent import Descent
 from gdreg.display import Block, Report, Table
 from gdreg.errors import InputError
 from gdreg.factor import EPS
-from gdreg.inputs import Array, frozen
+from gdreg.inputs import Array, Frozen, frozen
 from gdreg.quadratic import AGREEMENT
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison(Report):
+class Comparison(Report, Frozen):
     """A run beside the least-squares answer."""
 
     run: Descent

@@ -32,6 +32,11 @@ def read_path(thetas: Any, problem: Problem, bowl: Bowl) -> tuple[Array, Setting
         count = within_range(bowl, path)
         if not count:
             raise InputError(f"The first row of thetas is {path[0]}. A path must start finite.")
+        if count < len(path) and np.isnan(path[count]).any() and np.abs(path[:count]).max() < 1e15:
+            raise InputError(
+                f"Row {count} of thetas is {path[count]}, although the rows before it are of "
+                "ordinary size. Look for a missing value or a division by zero in your loop."
+            )
         settings = Settings(alpha=_constant_rate(path[:count], bowl), steps=count - 1)
     return path[:count], settings, count < len(path)
 

@@ -1,6 +1,5 @@
 """`Descent`: the immutable record of a run."""
 
-import pickle
 import warnings
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,10 +10,10 @@ from gdreg.descent.explain import Explanation, explain
 from gdreg.descent.history import Steps
 from gdreg.descent.outcome import Status, judge
 from gdreg.descent.own_path import read_path
-from gdreg.descent.settings import Rate, Settings
+from gdreg.descent.settings import Decay, Rate, Settings, StoredRates
 from gdreg.display import Block, Report, Table
 from gdreg.errors import DescentWarning
-from gdreg.inputs import Array, frozen
+from gdreg.inputs import Array, Frozen, frozen
 from gdreg.problem import Problem, as_problem
 from gdreg.quadratic import Bowl, make_bowl
 from gdreg.scaling import row_blocks
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Descent(Report):
+class Descent(Report, Frozen):
     """The problem, the settings and the outcome of a run. Entry 0 of the history is the start."""
 
     problem: Problem
@@ -99,13 +98,16 @@ class Descent(Report):
         ]
 
     def __getstate__(self) -> dict[str, Any]:
-        """A lambda cannot be pickled, so the rates that it gave are stored in its place."""
-        try:
-            pickle.dumps(self.alpha)
-        except (pickle.PicklingError, AttributeError, TypeError):
-            given = dict(zip((self.steps[1:] - 1).tolist(), self.rates.tolist(), strict=True))
-            return {**vars(self), "settings": self.settings._replace(alpha=given.__getitem__)}
-        return vars(self)
+        """Pickle cannot carry a caller's function elsewhere, so it stores the rates it gave."""
+        if not callable(self.alpha) or isinstance(self.alpha, Decay):
+            return vars(self)
+        given = dict(zip((self.steps[1:] - 1).tolist(), self.rates.tolist(), strict=True))
+        return vars(self) | {"settings": self.settings._replace(alpha=StoredRates(given))}
+
+    def __copy__(self, _: Any = None) -> "Descent":
+        return self  # it cannot change
+
+    __deepcopy__ = __copy__
 
 
 def conclude(

@@ -91,6 +91,21 @@ class Decay:
         return f"lambda t: {self.first!r} * 0.5 ** (max(t - {self.hold}, 0) / {self.half_life})"
 
 
+@dataclass(frozen=True, repr=False)
+class StoredRates:
+    """What a pickled run keeps of a caller's schedule."""
+
+    given: dict[int, float]
+
+    def __call__(self, step: int) -> float:
+        if step not in self.given:
+            raise InputError(
+                f"This schedule came from a pickled run, which did not record step {step}. "
+                "Pass the function itself as alpha."
+            )
+        return self.given[step]
+
+
 def checked_rate(alpha: Any) -> Rate | None:
     return alpha if alpha is None or callable(alpha) else number_in(alpha, "alpha", 0, math.inf)
 

@@ -16,14 +16,14 @@ from gdreg.display import listed
 from gdreg.evaluation import length
 from gdreg.factor import EPS, Factor, total_weight
 from gdreg.inference.geometry import determined
-from gdreg.inputs import Array, frozen, number_in
+from gdreg.inputs import Array, Frozen, frozen, number_in
 from gdreg.problem import Problem
 
 ROUNDING = 4 * EPS  # a residual this small, beside the numbers that it came from, is no evidence
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Estimates:
+class Estimates(Frozen):
     problem: Problem
     factor: Factor
     theta: Array  # NaN for an aliased column: one that the columns before it determine

@@ -1,5 +1,6 @@
 """What only a real process shows."""
 
+import json
 import os
 import subprocess
 import sys
@@ -41,3 +42,20 @@ def test_a_closed_pipe_ends_quietly():
             [*GDREG, "fit", "cars", "dist ~ speed"], stdout=closed, stderr=subprocess.PIPE
         )
     assert done.returncode == 141 and done.stderr.count(b"\n") == 1
+
+
+def test_accents_in_arguments_survive_an_ascii_locale():
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run(
+        [*GDREG, "summary", "-", "y ~ `größe`", "--where", "g != 'Süd'", "--json"],
+        input="g,größe,y\nSüd,1,2\nNord,2,5\nNord,3,6\nOst,5,7\n".encode(), capture_output=True,
+        env=os.environ | locale, check=True,
+    )  # fmt: skip
+    assert json.loads(done.stdout)["nobs"] == 3
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")
+def test_a_full_disk_is_one_message():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([*GDREG, "fit", "cars"], stdout=full, stderr=subprocess.PIPE)
+    assert done.returncode == 2 and b"Traceback" not in done.stderr

@@ -22,7 +22,7 @@ DATES = pd.date_range("2020-01-01", periods=3)
         ("y ~ a", pd.DataFrame({"a": [1, 2, np.inf], "y": Y}), "inf"),
         ([], [], "0 rows"),
         ([2, 3], Y, "2 rows but y has 3"),
-        ([2, 3j, 4], Y, "complex"),
+        ([2, 3j, 4], Y, "complex number 3j in row 1"),
         ([2, "three", 4], Y, "text 'three' in row 1"),
         (pd.DataFrame({"a": [1, 2, 3], "b": list("uvw")}), Y, "text 'u' in row 0, column b"),
         (pd.DataFrame({"day": DATES}), Y, "column day"),

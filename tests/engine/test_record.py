@@ -1,5 +1,6 @@
 import dataclasses
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pandas as pd
@@ -86,6 +87,8 @@ def test_a_path_of_your_own_gets_costs_and_a_diagnosis():
     assert "copy()" in gdreg.compare(gdreg.Descent.from_path([path[-1]] * 5, X, Y)).remedy
     with pytest.raises(gdreg.InputError, match="4 coefficients"):
         gdreg.Descent.from_path(path[:, :3], X, Y)
+    with pytest.raises(gdreg.InputError, match=r"Row 1 .*nan"):
+        gdreg.Descent.from_path([path[0], path[1] * np.nan], X, Y)
 
 
 def test_a_path_of_your_own_that_overflowed_is_diverged():
@@ -105,6 +108,17 @@ def test_results_pickle(options):
     copy = pickle.loads(pickle.dumps(run))
     assert_array_equal(copy.predict(FRAME), run.predict(FRAME))
     assert str(gdreg.compare(copy)) == str(gdreg.compare(run))
+    fit = pickle.loads(pickle.dumps(gdreg.lm(*data)))
+    assert not any(a.flags.writeable for a in (copy.thetas, copy.problem.y, fit.theta))
+
+
+def test_a_pickled_schedule_keeps_its_rates_and_a_copied_one_is_whole():
+    run = gdreg.gradient_descent(X, Y, alpha=lambda t: 0.1 / (1 + t), steps=5)
+    assert deepcopy(run).alpha(9) == 0.01
+    stored = pickle.loads(pickle.dumps(run)).alpha
+    assert_array_equal(gdreg.gradient_descent(X, Y, alpha=stored, steps=5).thetas, run.thetas)
+    with pytest.raises(gdreg.InputError, match="did not record step 5"):
+        gdreg.gradient_descent(X, Y, alpha=stored, steps=6)
 
 
 def test_names_stay_text_in_a_notebook():
