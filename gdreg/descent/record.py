@@ -91,11 +91,11 @@ class Descent(Report, Frozen):
 
     def _blocks(self) -> list[Block]:
         rows = [(n, f"{t:.6g}") for n, t in zip(self.problem.names, self.theta, strict=True)]
-        return [
-            f"Gradient descent: {self.problem.describe()}\n{self.message}",
-            Table(("term", "theta"), rows),
-            f"The cost went from {self.costs[0]:.6g} to {self.costs[-1]:.6g}.",
-        ]
+        title = f"Gradient descent: {self.problem.describe()}\n{self.message}"
+        blocks: list[Block] = [title, Table(("term", "theta"), rows)]
+        if self.status != "diverged":  # or the message has said it
+            blocks.append(f"The cost went from {self.costs[0]:.6g} to {self.costs[-1]:.6g}.")
+        return blocks
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle cannot carry a caller's function elsewhere, so it stores the rates it gave."""

@@ -58,7 +58,7 @@ class Curvature(Report):
         ]
         steps = make_forecast(self.bowl).steps_needed(self.alpha_best)
         outlook = (
-            f"At the best rate it agrees with the exact answer after {counted(int(steps), 'step')}."
+            f"At alpha_best it agrees with the exact answer after {counted(int(steps), 'step')}."
             if steps < math.inf
             else "No constant rate can reach the exact answer in float64."
         )
