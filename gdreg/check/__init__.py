@@ -50,7 +50,7 @@ leverage = _checker("leverage")
 cooks_distance = _checker("cooks_distance")
 
 
-def report(namespace: Mapping[str, Any], require: Iterable[str] = ()) -> Results:
+def report(namespace: Mapping[str, Any], require: str | Iterable[str] = ()) -> Results:
     """Check the known functions in `namespace`, usually `globals()`, or only those in `require`."""
     defined = [name for name in NAMES if is_attempt(namespace.get(name))]
     verdicts: dict[str, Verdict] = {}

@@ -119,11 +119,26 @@ class Hint(str):
         return hint
 
 
+class Cause(str):
+    """A cause, after the symptom that shows it. One of the two is dropped once the slip has been
+    found in the source."""
+
+    symptom: str
+    cause: str
+
+    def __new__(cls, symptom: str = "", cause: str = "") -> "Cause":
+        both = super().__new__(cls, f"{symptom} {cause}")
+        both.symptom, both.cause = symptom, cause
+        return both
+
+
 def after(fact: str, found: str) -> str:
     """`found` with a fact before it, and still a hint if it was one."""
     if isinstance(found, Hint):
         return Hint(f"{fact} {found.fact}".strip(), found.guess)
-    return f"{fact} {found}"
+    if isinstance(found, Cause):
+        return Cause(f"{fact} {found.symptom}", found.cause)
+    return Cause(fact, found)
 
 
 def convention(theirs: str, ours: str) -> str:

@@ -19,11 +19,11 @@ from tqdm import tqdm
 
 from gdreg.check.exercises import NAMES, known
 from gdreg.check.judge import Verdict, missing
-from gdreg.check.results import NOTHING_FOUND, Results, write_csv
+from gdreg.check.results import NOTHING_FOUND, Results
 from gdreg.check.running import hushed
+from gdreg.check.submission import UNREADABLE
 from gdreg.check.worker import Task, end_group, work
 from gdreg.errors import InputError
-from gdreg.files import whole_file
 
 SUFFIXES = (".py", ".ipynb")
 MOST_NOTES = 8
@@ -34,6 +34,7 @@ _METHOD = "fork" if sys.platform == "linux" else "spawn"
 _LIBRARIES = {
     b"pandas": ["pandas"],
     b"matplotlib": ["matplotlib.pyplot"],
+    b"pylab": ["pylab"],
     b"seaborn": ["seaborn"],
     b"scipy": ["scipy.stats"],
     b"sklearn": ["sklearn.linear_model"],
@@ -104,25 +105,14 @@ def check_files(
     return {str(file): job.results() for file, job in zip(files, jobs, strict=True)}
 
 
-def check_to_csv(
-    files: Sequence[Path], require: Iterable[str], timeout: float, path: Path
-) -> dict[str, Results]:
-    """A path that cannot be written is refused before any file is run."""
-    target = Path(os.path.realpath(path.expanduser()))
-    if target.suffix.lower() in SUFFIXES or (target.exists() and any(map(target.samefile, files))):
-        raise InputError(f"Cannot write {path}: it could be a submission. Choose a .csv file.")
-    with whole_file(path) as draft:
-        results = check_files(files, require, timeout)
-        write_csv(results, draft)
-    return results
-
-
 def _preload(files: Sequence[Path]) -> None:
     wanted: set[bytes] = set()
     for file in files:
         with suppress(OSError):
             text = file.read_bytes()
-            wanted |= {w for w in _LIBRARIES if b"import " + w in text or b"from " + w in text}
+            wanted |= {
+                w for w in _LIBRARIES for lead in (b"import ", b"from ", b"%") if lead + w in text
+            }
     for module in (module for word in sorted(wanted) for module in _LIBRARIES[word]):
         with hushed(), suppress(Exception):  # the students who import it are told what is wrong
             import_module(module)
@@ -203,4 +193,6 @@ class _Job:
         if len(notes) > MOST_NOTES:
             notes[MOST_NOTES:] = [f"There are {len(notes) - MOST_NOTES} more such notes."]
         ordered = {name: verdicts[name] for name in NAMES if name in verdicts}
-        return Results(ordered, notes if verdicts else [*notes, NOTHING_FOUND])
+        if not verdicts and not any(note.startswith(UNREADABLE) for note in notes):
+            notes.append(NOTHING_FOUND)
+        return Results(ordered, notes)

@@ -1,6 +1,7 @@
 """The functions that students write, and the seeded problems on which they are judged."""
 
 import inspect
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from typing import Any
@@ -34,9 +35,14 @@ _PLANS = (
 _WIDE = (3, 5, np.float64, 4, 0.5)  # only where no fit is needed
 
 
-def known(names: Iterable[str]) -> tuple[str, ...]:
-    """The given names in teaching order; one that has no check is refused."""
-    wanted = set(names)
+def known(names: str | Iterable[str]) -> tuple[str, ...]:
+    """The given names in teaching order; one that has no check is refused.
+
+    >>> known("gradient, cost") == known(["cost", "gradient"]) == ("cost", "gradient")
+    True
+    """
+    texts = [names] if isinstance(names, str) else map(str, names)
+    wanted = {name for text in texts for name in re.split("[, ]+", text.strip(", "))}
     if unknown := sorted(wanted - set(NAMES)):
         raise InputError(f"There is no check for {unknown[0]!r}. Choose from: {', '.join(NAMES)}.")
     return tuple(name for name in NAMES if name in wanted)

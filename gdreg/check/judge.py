@@ -8,9 +8,10 @@ from itertools import starmap
 from typing import Any, Literal, NamedTuple
 
 from gdreg.check import exercises
-from gdreg.check.answers import Hint, is_right
+from gdreg.check.answers import is_right
+from gdreg.check.diagnosis.account import account, names_a_cause
 from gdreg.check.diagnosis.explain import diagnose, small_case
-from gdreg.check.diagnosis.locate import Slip, locate
+from gdreg.check.diagnosis.locate import locate
 from gdreg.check.diagnosis.syntax import Rank
 from gdreg.check.exercises import NAMES
 from gdreg.check.running import OutOfTime, call, hushed, stand_in, until
@@ -39,9 +40,8 @@ def judge(
     interim: Callable[[Verdict], object] = lambda verdict: None,
 ) -> Verdict:
     """`settled` has the verdicts on earlier functions, where they are known already. `seconds`
-    cuts short the search for a cause in very slow code; passing never depends on it.
-    `interim` hears of
-    a failure before edited versions of the code are run, in case one of them never returns."""
+    cuts short the search for a cause in very slow code; passing never depends on it. `interim`
+    hears of a failure before edited versions of the code are run, in case one never returns."""
     if not callable(function):
         kind = type(function).__name__
         return Verdict("failed", f"It is a {kind}, not a function: pass it without calling it.")
@@ -61,13 +61,13 @@ def judge(
         with replaced(function, substitutes):
             deadline = time.monotonic() + seconds
             said, outer = _behaviour(name, function, deadline), _outside_data(function)
-            case = "" if _names_a_cause(said) else small_case(name, function)
+            case = "" if names_a_cause(said) else small_case(name, function)
             sentences = [*said, outer, case]
             interim(_failed(sentences))
             with suppress(Exception):  # code too odd to edit still gets the findings so far
                 if slips := locate(name, function, deadline):
                     vague = slips[0].rank == Rank.QUANTITY  # it says where, but not what
-                    sentences = [*_account(slips, said), outer, case if vague else ""]
+                    sentences = [*account(slips, said), outer, case if vague else ""]
     if substitutes:
         sentences.append(f"(It was judged with a correct {listed(list(substitutes))}.)")
     return _failed(sentences)
@@ -118,25 +118,3 @@ def _behaviour(name: str, function: Function, deadline: float) -> list[str]:
 def _outside_data(function: Function) -> str:
     found = {k: None for each in family(function) for k, v in outside(each).items() if is_data(v)}
     return f"It reads {listed(list(found))} from outside the function." if found else ""
-
-
-def _account(slips: list[Slip], said: list[str]) -> list[str]:
-    """The slip in the source leads, and the probes' findings follow without their guesses. If
-    the edit is one of several that would do, a cause that the probes name goes first instead."""
-    # What is left out can often be made up for earlier, but is usually missed where it is used.
-    first, *others = slips[::-1] if slips[0].rank == Rank.ADDITION else slips
-    found = [f"At {first.where}, {first.says}."]
-    if others and first.rank == Rank.ADDITION:
-        found.append(f"It could also be put right at {others[0].where}.")
-    elif others:
-        found.append(f"Or else at {others[0].where}, {others[0].says}.")
-    facts = [each.fact if isinstance(each, Hint) else each for each in said]
-    if _names_a_cause(said) and first.rank >= Rank.ADDITION:
-        return [*facts, *found]
-    if _names_a_cause(said) and first.rank == Rank.LOOSE and others:
-        return [*facts, f"Look at {first.where} or {others[0].where}."]
-    return [*found, *(f if others else f.replace(f"at {first.where}", "there") for f in facts)]
-
-
-def _names_a_cause(said: list[str]) -> bool:
-    return any(not isinstance(each, Hint) for each in said)

@@ -11,7 +11,7 @@ from gdreg.check.exercises import NAMES
 from gdreg.check.judge import Verdict
 from gdreg.check.running import brief
 from gdreg.display import Block, Report, Table, as_text, counted
-from gdreg.files import spreadsheet_text
+from gdreg.files import spreadsheet_text, typed
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,7 +54,7 @@ def as_listing(results: Mapping[str, Results]) -> str:
     lines = []
     for file, each in results.items():
         score = f" ({each.score})" if each.functions else ""
-        lines.append(f"{'PASS' if each.passed else 'FAIL'}  {brief(file, len(file))}{score}")
+        lines.append(f"{'PASS' if each.passed else 'FAIL'}  {brief(typed(file), len(file))}{score}")
         lines += [indent(as_text(paragraph), " " * 6) for paragraph in each.feedback]
     return "\n".join([*lines, "", tally(results)])
 
@@ -63,7 +63,7 @@ def as_json(results: Mapping[str, Results]) -> str:
     return json.dumps(
         [
             {
-                "file": file,
+                "file": typed(file),
                 "passed": each.passed,
                 "functions": {name: verdict._asdict() for name, verdict in each.functions.items()},
                 **({"notes": list(each.notes)} if each.notes else {}),
@@ -82,5 +82,5 @@ def write_csv(results: Mapping[str, Results], path: Path) -> None:
         writer.writerow(["file", "passed", *names, "feedback"])
         for file, each in results.items():
             statuses = [each.functions[n].status if n in each.functions else "" for n in names]
-            cells = [file, str(each.passed).lower(), *statuses, "\n".join(each.feedback)]
+            cells = [typed(file), str(each.passed).lower(), *statuses, "\n".join(each.feedback)]
             writer.writerow(map(spreadsheet_text, cells))

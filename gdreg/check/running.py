@@ -42,14 +42,23 @@ class NoKeyboard(EOFError):
     """Raised in place of waiting for input."""
 
 
-class Sink(io.TextIOBase):
-    """Counts what is printed, and keeps none of it."""
+class Sink(io.RawIOBase):
+    """Counts the bytes that are printed, and keeps none of them."""
 
-    size = 0
+    name, size = "<stdout>", 0
 
-    def write(self, text: str) -> int:
-        self.size += len(text)
-        return len(text)
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.size += len(data)
+        return len(data)
+
+    def close(self) -> None:
+        """It stays open, since a student's code may hold on to it, or wrap it again."""
+
+    def as_text(self) -> io.TextIOWrapper:
+        return io.TextIOWrapper(self, encoding="utf-8", errors="replace", write_through=True)
 
 
 class Outcome(NamedTuple):
@@ -69,7 +78,8 @@ def hushed() -> Iterator[Sink]:
     """Swallow prints, warnings and log records, and refuse to wait for the keyboard."""
     saved = sys.stdin, sys.stdout, sys.stderr, builtins.input
     level, sink = logging.root.manager.disable, Sink()
-    sys.stdin, sys.stdout, sys.stderr, builtins.input = io.StringIO(), sink, sink, _no_input
+    sys.stdout, sys.stderr = sink.as_text(), sink.as_text()
+    sys.stdin, builtins.input = io.StringIO(), _no_input
     logging.disable()
     try:
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):

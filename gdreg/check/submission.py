@@ -12,11 +12,18 @@ from textwrap import dedent
 from types import CodeType
 from typing import NamedTuple
 
+from gdreg.check.diagnosis.syntax import altered
 from gdreg.check.running import brief, place
 from gdreg.check.student import globals_read, instructions
 
+UNREADABLE = "The file cannot be read"
+
 _MAGIC = re.compile(r"(\s*)(?:[%!?]|[\w, ]+=\s*[%!]|[\w.]+\?+\s*$|pip install )")
 _PYTHON_CELL = re.compile(r"%%(time|timeit|capture|prun)\b")
+# As typed in a notebook, or as exported from one; and the imports that it stands for.
+_PYLAB = re.compile(r"%pylab\b|get_ipython\(\)\.\w*magic\(.pylab\b")
+_PYLAB_NAMES = "import numpy, numpy as np, matplotlib, pylab; from matplotlib import pyplot as plt"
+_PYLAB_ALL = "; from pylab import *; from numpy import *"
 _CONTINUES = re.compile(r"[\s#)\]}]|$|(else|elif|except|finally)\b")
 _DEFINITION = re.compile(r"^(?:def|Def)\s+(\w+)", re.MULTILINE)
 
@@ -36,12 +43,18 @@ class Statement(NamedTuple):
 def statements(path: Path) -> list[Statement]:
     try:
         text = path.read_text(encoding="utf-8-sig", errors="replace")
+        if "\0" in text[:4]:  # half of each ASCII character in UTF-16
+            return _unreadable("it is saved as UTF-16 or UTF-32. Save it as UTF-8")
         cells = _cells(text) if path.suffix.lower() == ".ipynb" else {"<submission>": text}
     except OSError as error:
-        return [Statement("", None, note=f"The file cannot be read: {error.strerror}.")]
+        return _unreadable(f"{error.strerror}")
     except (ValueError, LookupError, TypeError):
-        return [Statement("", None, note="The file is not a notebook, or is damaged.")]
+        return _unreadable("it is not a notebook, or is damaged")
     return [each for name, source in cells.items() for each in _split(name, source)]
+
+
+def _unreadable(why: str) -> list[Statement]:
+    return [Statement("", None, note=f"{UNREADABLE}: {why}.")]
 
 
 def _cells(text: str) -> dict[str, str]:
@@ -59,6 +72,7 @@ def _split(name: str, source: str) -> Iterator[Statement]:
         where = place(name, source.count("\n", 0, source.index("%%")) + 1)
         yield Statement(where, None, note=f"A cell was skipped for its notebook magic at {where}.")
         return
+    lines = list(map(_without_pylab, lines))
     start, flags = 0, _futures(source)
     while start < len(lines):
         end = len(lines)
@@ -78,9 +92,24 @@ def _split(name: str, source: str) -> Iterator[Statement]:
                 yield _broken(name, at + 1, error, "".join(lines[start:after]))
                 end = after
             else:
-                yield from (_compiled(name, node, flags) for node in nodes)
+                yield from (
+                    _compiled(name, node, flags) for whole in nodes for node in _apart(whole)
+                )
             break
         start = end
+
+
+def _without_pylab(line: str) -> str:
+    if not _PYLAB.match(line):
+        return line
+    return _PYLAB_NAMES + _PYLAB_ALL * ("--no-import-all" not in line) + "\n"
+
+
+def _apart(node: ast.stmt) -> list[ast.stmt]:
+    """Each name of an import by itself, so that a missing one does not take the rest with it."""
+    if not isinstance(node, ast.Import | ast.ImportFrom):
+        return [node]
+    return [altered(node, names=[name]) for name in node.names]
 
 
 def _futures(source: str) -> int:

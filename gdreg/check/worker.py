@@ -20,7 +20,7 @@ from gdreg.check.student import Namespace, is_attempt
 from gdreg.check.submission import Statement, needed, statements
 
 MEMORY_LIMIT = 2 * 2**30  # bytes, on top of what Python and the libraries hold at the start
-FLOOD = 100_000  # characters printed
+FLOOD = 100_000  # bytes printed
 
 
 class Task(NamedTuple):
@@ -86,7 +86,7 @@ def _load(task: Task, log: Any) -> tuple[Namespace, Namespace, dict[str, str]]:
             # Kept as they appear, since a later `cost = cost(theta, X, y)` would lose one.
             functions |= {n: namespace[n] for n in exercises.NAMES if is_attempt(namespace.get(n))}
     if printed.size > FLOOD:
-        log("note", f"The file printed a flood of {printed.size:,} characters, which were dropped.")
+        log("note", f"The file printed a flood of {printed.size:,} bytes, which were dropped.")
     namespace |= functions
     return namespace, functions, broken
 

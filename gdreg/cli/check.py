@@ -1,8 +1,10 @@
 """gdreg check: test the functions in students' files."""
 
 import argparse
-from pathlib import Path
 from typing import Any
+
+from gdreg.cli.output import CSV, check_outputs
+from gdreg.files import typed, whole_file
 
 _EXAMPLES = """\
 examples:
@@ -25,12 +27,10 @@ def add_parser(subparsers: Any) -> None:
     parser.add_argument("paths", nargs="+", metavar="FILE_OR_FOLDER", help="what to check")
     parser.add_argument(
         "--require",
-        nargs="+",
-        action="extend",
+        action="append",
         default=[],
         metavar="NAMES",
-        help="the functions to check, separated by commas or spaces (default: those that each "
-        "file defines)",
+        help="the functions to check, separated by commas (default: those each file defines)",
     )
     parser.add_argument(
         "--timeout",
@@ -46,15 +46,17 @@ def add_parser(subparsers: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from gdreg.check.batch import check_files, check_to_csv, find_submissions
-    from gdreg.check.results import as_json, as_listing, tally
+    from gdreg.check.batch import check_files, find_submissions
+    from gdreg.check.results import as_json, as_listing, tally, write_csv
 
     files = find_submissions(args.paths)
-    require = " ".join(args.require).replace(",", " ").split()
+    check_outputs(map(str, files), [(args.csv, CSV)])
     if args.csv is not None:
-        results = check_to_csv(files, require, args.timeout, Path(args.csv))
-        print(f"{tally(results)} Wrote {args.csv}.")
+        with whole_file(args.csv) as draft:  # first, so a folder that is read-only wastes no run
+            results = check_files(files, args.require, args.timeout)
+            write_csv(results, draft)
+        print(f"{tally(results)} Wrote {typed(args.csv)}.")
     else:
-        results = check_files(files, require, args.timeout)
+        results = check_files(files, args.require, args.timeout)
         print(as_json(results) if args.json else as_listing(results))
     return 0 if all(each.passed for each in results.values()) else 1

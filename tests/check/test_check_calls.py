@@ -27,6 +27,32 @@ def test_a_right_function_passes_in_silence(name, source, capfd, caplog):
     assert not caplog.records
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "sys.stdout.buffer.write(b'x'); sys.stderr.buffer.flush()",
+        "sys.stdout.reconfigure(encoding='utf-8'); print('\\u03b8')",
+        "print('x'.encode(sys.stdout.encoding), '\\udcc3')",
+        "print('x', file=io.TextIOWrapper(sys.stdout.buffer, encoding='utf-8')); print('y')",
+    ],
+)
+def test_a_function_may_use_its_output_as_a_real_one(line, capfd):
+    source = "import io, sys\n" + slip("cost", "return", f"{line}\n    return")
+    gdreg.check.cost(load(source)["cost"])
+    assert capfd.readouterr() == ("", "")
+
+
+def test_a_statement_that_raises_is_not_said_to_run_too_early():
+    message = feedback("cost", slip("cost", "return", "X.nope()\n    return"))
+    assert "AttributeError" in message and "too early" not in message
+
+
+def test_report_takes_one_name_or_several_as_text():
+    namespace = load(VECTORISED)
+    assert list(gdreg.check.report(namespace, require="cost").functions) == ["cost"]
+    assert list(gdreg.check.report(namespace, "gradient, cost").functions) == ["cost", "gradient"]
+
+
 def test_a_wrong_function_prints_nothing_either(capfd):
     source = slip("simple_regression", "y.mean() - slope * x.mean(), slope", "np.polyfit(x, y, 1)")
     assert "swapped" in feedback("simple_regression", source)

@@ -143,6 +143,51 @@ def test_a_folder_of_scripts_and_notebooks(tmp_path):
     assert "damaged" in found["damaged"]["notes"][0]
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--require cost,gradient a.py",
+        "a.py --require cost,gradient",
+        "--require gradient a.py --require cost",
+    ],
+)
+def test_require_goes_before_or_after_the_paths(tmp_path, monkeypatch, arguments):
+    monkeypatch.chdir(write(tmp_path, {"a.py": GOOD}))
+    assert statuses(checked(*arguments.split())["a"]) == {"cost": "passed", "gradient": "missing"}
+
+
+def test_numpy_is_found_however_it_is_imported(tmp_path):
+    body = HYPOTHESIS + COST
+    files = {
+        "several.py": "import os, course_helpers as ch, numpy as np\n" + body,
+        "names.py": "from numpy import nope, mean\n" + body.replace("np.", ""),
+        "pylab.ipynb": notebook("%pylab inline", body),
+        "bare.ipynb": notebook("%pylab", body.replace("np.", "")),
+        "exported.py": "get_ipython().run_line_magic('pylab', 'inline')\n" + body,
+        "modest.ipynb": notebook("%pylab --no-import-all", body.replace("np.", "")),
+    }
+    found = checked(write(tmp_path, files))
+    assert [name for name, entry in found.items() if not entry["passed"]] == ["modest"]
+    (note,) = found["several"]["notes"]
+    assert "No module named 'course_helpers'" in note
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_a_wide_encoding_gets_one_message_that_names_it(tmp_path, encoding):
+    (tmp_path / "a.py").write_text(GOOD, encoding=encoding)
+    (note,) = checked(str(tmp_path))["a"]["notes"]
+    assert encoding[:6].upper() in note and "Save it as UTF-8" in note
+
+
+def test_a_file_keeps_its_name_in_an_ascii_locale(tmp_path):
+    write(tmp_path, {os.fsdecode("Müller.py".encode()): GOOD})
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([*COMMAND, ".", "--csv", "marks.csv"], cwd=tmp_path, env=env, check=True)
+    assert "\nMüller.py,true" in (tmp_path / "marks.csv").read_text(encoding="utf-8")
+    printed = subprocess.check_output([*COMMAND, ".", "--json"], cwd=tmp_path, env=env)
+    assert json.loads(printed)[0]["file"] == "Müller.py"
+
+
 def test_files_share_neither_a_folder_nor_a_process(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     messy = GOOD + "open('out.txt', 'x').close()\nnp.seen = getattr(np, 'seen', 0) + 1\n"
@@ -201,19 +246,22 @@ def test_csv_cells_stay_text(tmp_path, monkeypatch):
         ("a.py --require costs", "no check for 'costs'"),
         ("a.py --timeout 0", "positive"),
         ("a.py --timeout nan", "positive"),
-        ("a.py --csv a.py", "submission"),
-        ("--csv a.py b.py", "submission"),
-        ("a.py --csv link.csv", "submission"),
+        ("a.py --require ,", "no check for ''"),
+        ("a.py --csv a.py", "it is the input"),
+        ("--csv a.py b.py", "must end in .csv"),
+        ("a.py --csv link.csv", "it is the input"),
+        ("a.py --csv grades.xlsx", "must end in .csv"),
         ("a.py --csv nowhere/marks.csv", "Cannot write"),
     ],
 )
 def test_bad_input_is_refused_and_nothing_is_lost(tmp_path, monkeypatch, capsys, arguments, phrase):
     monkeypatch.chdir(tmp_path)
-    write(tmp_path, {"a.py": GOOD, "b.py": GOOD, "notes/a.txt": ""})
+    write(tmp_path, {"a.py": GOOD, "b.py": GOOD, "notes/a.txt": "", "grades.xlsx": "a workbook"})
     os.link("a.py", "link.csv")
     assert main(["check", *arguments.split()]) == 2
     assert phrase in capsys.readouterr().err
     assert Path("a.py").read_text(encoding="utf-8") == GOOD
+    assert Path("grades.xlsx").read_text(encoding="utf-8") == "a workbook"
 
 
 def test_progress_is_shown_on_a_terminal(tmp_path, monkeypatch):

@@ -41,6 +41,22 @@ def test_the_slip_leads_and_the_probe_keeps_its_symptom_but_not_its_guess():
     )
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new", "said"),
+    [
+        ("cost", "errors ** 2", "errors", "squared"),
+        ("gradient", " / len(y)", "", "divide"),
+        ("standardize", "std(axis=0)", "std(axis=0, ddof=1)", "m - 1"),
+        ("normal_equation", "X.T @ y", "X.T * y", "element by element"),
+        ("r_squared", "(y - y.mean())", "y", "centred"),
+        ("cooks_distance", "s ** 2", "s", "square"),
+    ],
+)
+def test_a_cause_is_given_once_and_with_its_line(name, old, new, said):
+    message = feedback(name, slip(name, old, new))
+    assert message.count(said) == 1 and "line " in message
+
+
 def test_the_guess_stays_when_there_is_no_source_to_edit():
     namespace = load("")
     exec(slip("cost", "errors ** 2", "errors[1:] ** 2"), namespace)

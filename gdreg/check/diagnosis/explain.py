@@ -55,7 +55,8 @@ def diagnose(name: str, function: Function) -> list[str]:
     if failed:
         problem, outcome = failed[0]
         assert outcome.error
-        found.append(after("It", mishap(outcome.error, home(function))))
+        what = mishap(outcome.error, home(function))
+        found.append(after("It", what) if isinstance(what, Hint) else f"It {what}")
         if isinstance(outcome.error, NotImplementedError | NameError):
             return found
         found.append(Hint("", f"In that call {_sizes(problem)}."))
@@ -173,8 +174,10 @@ def _values(name: str, function: Function, problems: list[Problem]) -> str:
             has = f"has shape {got}" if got else "is a single number"
             shapes.append(sentence(f"{each.noun} {has} where it should be {wanted}."))
     if all(each.equals(each.expected) for each in subjects):
-        advice = _COLUMN if np.ndim(main.expected[0]) else "Take the number out of the array."
-        return " ".join(["The values are right, but not the shape.", *shapes, advice])
+        fact = " ".join(["The values are right, but not the shape.", *shapes])
+        if np.ndim(main.expected[0]):
+            return after(fact, _COLUMN)
+        return f"{fact} Take the number out of the array."
     if name == "gradient_descent" and subjects[1].equals(main.expected):
         return "It returns (costs, theta); the order should be (theta, costs)."
     if name == "gradient_descent":
@@ -237,7 +240,8 @@ def _calls(
             yield text, reshaped(lambda v: v[:, None], *names)
     if "X" in given:
         ones = convention("the function adds the ones itself", "X already has its column of ones")
-        yield f"It is right only for an X without ones. {ones}", reshaped(lambda X: X[:, 1:], "X")
+        text = after("It is right only for an X without ones.", ones)
+        yield text, reshaped(lambda X: X[:, 1:], "X")
         rows = convention("each example is a column of X", "each example is a row")
         yield f"It is right only for X transposed. {rows}", reshaped(np.transpose, "X")
 

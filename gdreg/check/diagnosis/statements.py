@@ -128,9 +128,11 @@ def placement(site: Site, scope: Scope) -> Iterator[Edit]:
                 if isinstance(earlier, ast.Assign):
                     yield edit(rank, says, earlier, *before, new, *after, A=earlier.targets[0])
     for k, later in enumerate(after[:4], 1):
+        if isinstance(later, ast.Return | ast.Break | ast.Continue | ast.Raise):
+            break  # moved past this, the statement would not run later but never
         says = "the statement runs too early: before {A}, which should come first"
         yield edit(Rank.DETAIL, says, node, *before, *after[:k], node, *after[k:], A=_head(later))
-    rank, says = Rank.LOOSE, "the statement changes a result that is right without it"
+    rank, says = Rank.LOOSE, "the statement does not belong: the function is right without it"
     if isinstance(node, ast.If) and isinstance(node.body[-1], ast.Break | ast.Return):
         rank, says = Rank.STRUCTURE, "this test leaves early, before all the work is done"
         if "<" in (test := text(node.test)) and not re.search("abs|norm|len", test):
