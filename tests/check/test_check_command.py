@@ -148,6 +148,8 @@ def test_a_folder_of_scripts_and_notebooks(tmp_path):
     [
         "--require cost,gradient a.py",
         "a.py --require cost,gradient",
+        "a.py --require cost gradient",
+        "--require cost gradient a.py",
         "--require gradient a.py --require cost",
     ],
 )
@@ -244,6 +246,7 @@ def test_csv_cells_stay_text(tmp_path, monkeypatch):
         ("notes/a.txt", "not a .py or .ipynb"),
         ("notes", "no .py or .ipynb file in"),
         ("a.py --require costs", "no check for 'costs'"),
+        ("--require cost", "Name a .py"),
         ("a.py --timeout 0", "positive"),
         ("a.py --timeout nan", "positive"),
         ("a.py --require ,", "no check for ''"),
