@@ -23,9 +23,9 @@ from gdreg.plot.canvas import BLUE, points, sheet_options, styled
 from gdreg.plot.contours import make_map, shared_plane
 from gdreg.plot.costs import EXPLOSION
 from gdreg.plot.geometry import Indices, Plane
-from gdreg.plot.lettering import number
 from gdreg.plot.panels import SHAPE, SIZE, draw_panels, headline, run_title
 from gdreg.plot.runs import one_run
+from gdreg.plot.ticks import number
 
 MOST_FRAMES = 1000
 

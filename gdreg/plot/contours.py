@@ -15,9 +15,11 @@ from gdreg.inputs import Array, flag
 from gdreg.plot import geometry
 from gdreg.plot.canvas import GREY, INK, dress, panel, pen, points
 from gdreg.plot.geometry import Frame, Indices, Plane
-from gdreg.plot.lettering import Key, heading, legend, name_axes, number, short
+from gdreg.plot.lettering import Key, heading, legend, name_axes
+from gdreg.plot.names import short, unquoted
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, noisy, run_names, with_fate
+from gdreg.plot.ticks import number
 
 
 class Path(NamedTuple):
@@ -97,7 +99,7 @@ def axis_names(plane: Plane) -> list[str]:
     first = int(plane.bowl.factor.scaling.intercept)
     return [
         f"θ{str(j + 1 - first).translate(lowered)}: "
-        + ("intercept" if j < first else short(name, 24))
+        + ("intercept" if j < first else short(unquoted(name), 24))
         + " (scaled)" * plane.bowl.scaled
         for j, name in zip(plane.columns, plane.names, strict=True)
     ]
@@ -150,7 +152,8 @@ def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], l
     starts = placed(np.array([path.points[0] for path in chart.paths]))
     best = placed(plane.optimum[None])
     keys += mark_ends(ax, starts, best)
-    labels.avoid(np.vstack([starts, best]))
+    labels.avoid_marks(starts, points(4))
+    labels.avoid_marks(best, points(8))
     _show_frame(ax, frame)
     name_axes(ax, *[*axis_names(plane), "cost J"][:2])
     heading(ax, f"Descent on the {'contours' if flat else 'curve'} of J", note.strip())

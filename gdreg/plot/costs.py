@@ -5,15 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import pts_to_poststep
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from gdreg.descent import Descent
 from gdreg.inputs import Array, flag
 from gdreg.plot.canvas import INK, dress, panel, pen, points
 from gdreg.plot.geometry import optimum_of, outline, worth_framing
-from gdreg.plot.lettering import Key, heading, legend, name_axes, number, tick
+from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
+from gdreg.plot.ticks import number
 from gdreg.quadratic import make_forecast
 from gdreg.scaling import row_blocks
 
@@ -63,7 +65,8 @@ def draw_costs(
         gone = run.status == "diverged" and y.max() > top
         entries = outline(y[: np.argmax(y > top) + 1] if gone else y)
         heights = np.maximum(y, bottom / 10) if log or explosive else np.minimum(y, 1e3 * top)
-        look = pen(pens[i] if pens else i)
+        # Among runs that update more often, a slope would show progress that is not yet made.
+        look = pen(pens[i] if pens else i) | {"drawstyle": "steps-post" if by_passes else "default"}
         line = draw_line(ax, run, np.column_stack([x, heights])[entries], label=name, **look)
         traces.append(Trace(line, entries))
         keys.append((line, name))
@@ -83,11 +86,12 @@ def draw_costs(
     stretched = _lay_out_steps(ax, runs, lines, end, log)
     labels = Labels(ax)
     for run, (line, _), xy in zip(runs, traces, lines, strict=True):
-        labels.avoid(xy, joined=True)
-        if len(xy) > 60 or (len(xy) > 100 * xy[-1, 0] / end and not stretched):
+        drawn = np.transpose(pts_to_poststep(*xy.T)) if by_passes else xy
+        labels.avoid(drawn, joined=True)
+        if len(xy) > 60 or (len(xy) > max(100 * xy[-1, 0] / end, 1) and not stretched):
             line.set_marker("")  # the marks would run together
         if run.status == "diverged":
-            labels.diverging(xy, line.get_color())
+            labels.diverging(drawn, line.get_color())
     across = ("passes over the data" if by_passes else "step") + " (log scale)" * stretched
     name_axes(ax, across, "J − J*" if log else "cost J" + " (log scale)" * explosive)
     return traces, keys
@@ -136,16 +140,17 @@ def _lay_out_steps(
             fallen = y <= y.min() + 0.05 * (y[0] - y.min())
             falls.append(x[-1] if log else x[np.argmax(fallen)])
     if stretched := bool(0 < min(filter(None, falls)) < end / 50):
-        unit = 10.0 ** math.floor(math.log10(min(line[1, 0] for line in lines if len(line) > 1)))
+        first = math.floor(math.log10(min(line[1, 0] for line in lines if len(line) > 1)))
+        unit, powers = 10.0**first, np.arange(first, math.floor(math.log10(end) + 1e-9) + 1)
         ax.set_xscale("symlog", linthresh=unit, linscale=0.4)
-        decades = unit * 10.0 ** np.arange(math.floor(math.log10(end / unit) + 1e-9) + 1)
-        ax.set_xticks([0, *decades] if len(decades) < 6 else decades[:: -(-len(decades) // 5)])
+        every = -(-len(powers) // 5)
+        powers = powers[max(every // 2, first < 0) :]  # leave room for the 0
+        ax.set_xticks([0, *10.0 ** powers[powers % every == 0]])
         ax.xaxis.set_minor_locator(NullLocator())
         ax.set_xlim(-0.15 * unit, end * (end / unit) ** 0.02)
     else:
         ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=True))
         ax.set_xlim(-0.025 * end, 1.025 * end)
-    ax.xaxis.set_major_formatter(tick)
     return stretched
 
 

@@ -14,7 +14,9 @@ from gdreg.errors import InputError
 from gdreg.inputs import Array, flag, number_in
 from gdreg.plot import geometry
 from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, panel, points
-from gdreg.plot.lettering import Key, heading, legend, name_axes, number, plain, short
+from gdreg.plot.lettering import Key, heading, legend, name_axes, name_levels
+from gdreg.plot.names import short, unquoted
+from gdreg.plot.ticks import number
 from gdreg.plot.views import View, view_of
 from gdreg.problem import Problem
 
@@ -86,6 +88,8 @@ class Picture:
             last += 1
         theta, step = run.thetas[last - 1], int(run.steps[last - 1])
         name = f"step {step:,}, diverging" if diverged else f"after {counted(step, 'step')}"
+        if len(run.steps) == 1 and not diverged:
+            name = "given θ" if run.alpha is None else "starting θ"
         before = _evenly_along(run, last) if earlier else np.arange(0)
         keys = self._draw(theta, name, run.thetas[:last] if diverged or not earlier else None)
         if view and len(before):
@@ -144,7 +148,7 @@ class Picture:
         ax, view, problem = self.ax, self.view, self.problem
         x = view.x if view else problem.evaluate(theta, problem.features)
         self.rows = geometry.scattered(x, problem.y)
-        x, y, response = x[self.rows], problem.y[self.rows], short(problem.response)
+        x, y, response = x[self.rows], problem.y[self.rows], short(unquoted(problem.response))
         dress(ax)
         ax.locator_params(nbins=6)
         dots = draw_points(ax, x, y)
@@ -158,13 +162,10 @@ class Picture:
             self.show = lambda theta: line.set_data(*self._curve(view, theta).T)
             ax.set_ylim(_padded(y))
             self._hold(reach, 30.0)
-            name_axes(ax, short(view.name), response)
+            name_axes(ax, short(unquoted(view.name)), response)
             keys: list[Key] = [(line, name)]
             if view.levels:
-                most = max(48 // len(view.levels), 5)
-                ax.set_xticks(range(len(view.levels)), [short(text, most) for text in view.levels])
-                for text in ax.get_xticklabels():
-                    plain(text)
+                name_levels(ax, view.levels)
         else:
             self.moving = dots
             self.show = lambda theta: dots.set_offsets(np.column_stack([self._predicted(theta), y]))

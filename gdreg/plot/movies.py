@@ -48,8 +48,8 @@ def _palette(image: Image.Image) -> Image.Image:
     found = np.vstack([commonest, np.reshape(others, (-1, 3))[:190]])
     shares = np.linspace(0, 1, 16)[:, None]
     tints = [255 * (1 - shares * (1 - np.array(to_rgb(colour)))) for colour in (BLUE, INK)]
-    # Pillow matches colours coarsely, and would take a near white for the white of the page.
-    colours = np.vstack([*tints, found[found.min(axis=1) < 250]])
+    # Pillow looks up white as 252, so any colour within 6 of that could be taken for the page.
+    colours = np.vstack([*tints, found[found.min(axis=1) < 246]])
     palette = Image.new("P", (1, 1))
     # Repeats fill it up. The first of equal colours is the one used, so CLEAR never is.
     palette.putpalette(np.resize(colours.round(), (256, 3)).astype(np.uint8).tobytes())

@@ -13,7 +13,8 @@ from gdreg.plot.contours import draw_map, make_map, shared_plane
 from gdreg.plot.costs import draw_costs
 from gdreg.plot.fitted import Picture
 from gdreg.plot.geometry import Plane
-from gdreg.plot.lettering import heading, legend, level_headings, plain, short
+from gdreg.plot.lettering import heading, legend, level_headings, plain
+from gdreg.plot.names import short
 from gdreg.plot.runs import Trace, one_run, run_names
 
 SIZE = (12.0, 4.7)  # inches, in print
@@ -38,8 +39,9 @@ def overview(
     figure = new_sheet(*SIZE, style)
     with styled(style):
         draw_panels(figure, run, plane)
-        outcome = f"{run.status} after {counted(int(run.steps[-1]), 'step')}"
-        headline(figure, f"{run_title(run)}: {outcome}")
+        outcome = f": {run.status} after {counted(int(run.steps[-1]), 'step')}"
+        guess = run.alpha is None and len(run.steps) == 1
+        headline(figure, run_title(run) + outcome * (not guess))
     return figure
 
 

@@ -28,6 +28,7 @@ class Labels(Artist):
         self._labels: list[tuple[Annotation, Array, bool]] = []
         self._exits: list[tuple[Array, Annotation, Array]] = []
         self._obstacles = [np.empty((0, 2))]
+        self._marks: list[tuple[Array, float]] = []
         self.set_in_layout(False)
         ax.add_artist(self)
 
@@ -37,6 +38,10 @@ class Labels(Artist):
             shares = np.linspace(0, 1, int(np.clip(4000 // len(points), 2, 60)))[:, None, None]
             points = (points[:-1] + shares * np.diff(points, axis=0)).reshape(-1, 2)
         self._obstacles.append(points)
+
+    def avoid_marks(self, points: Array, size: float) -> None:
+        """Keep off the whole of a marker, `size` points wide, at each of these points."""
+        self._marks += [(point, size) for point in points]
 
     def beside(self, point: Sequence[float] | Array, words: str, **look: Any) -> None:
         """Next to the point; further off, with a pointer, where it is crowded."""
@@ -94,6 +99,8 @@ class Labels(Artist):
         obstacles = np.vstack([to_pixels(np.vstack(self._obstacles)), *self._point_arrows()])
         named = [to_pixels(points[0]) for _, points, beside in self._labels if beside]
         taken = [key.get_window_extent(renderer)] if key else []
+        for at, size in self._marks:
+            taken.append(Bbox([to_pixels(at)] * 2).padded(size * point / 2))
         exits: list[Array] = []
         for label, points, beside in sorted(self._labels, key=lambda entry: not entry[2]):
             if label.get_gid() == "outcome":

@@ -14,7 +14,8 @@ from gdreg.inputs import flag, number_in, whole_number
 from gdreg.plot.canvas import panel
 from gdreg.plot.costs import draw_costs, excess_costs
 from gdreg.plot.geometry import optimum_of
-from gdreg.plot.lettering import heading, legend, number
+from gdreg.plot.lettering import heading, legend
+from gdreg.plot.ticks import number
 from gdreg.quadratic import Bowl, curvature, make_forecast
 
 

@@ -23,7 +23,7 @@ from gdreg.plot.contours import (
     plane_note,
     shared_plane,
 )
-from gdreg.plot.lettering import Key, heading, legend, name_axes, tick
+from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.runs import checked_runs, draw_line, run_names, with_fate
 
 _SHADES = LinearSegmentedColormap.from_list("bowl", ["#b4c2d0", "#f4f7fa"])
@@ -63,7 +63,7 @@ def surface(
         starts = np.array([path.points[0] for path in chart.paths])
         keys += mark_ends(axes, lifted(starts), lifted(plane.optimum[None]))
         name_axes(axes, *(textwrap.fill(name, 24) for name in axis_names(plane)), "cost J")
-        legend(axes, keys, drop=1.0)
+        legend(axes, keys, drop=_space_labels(axes))
         heading(axes, "Descent on the surface of J", plane_note(chart))
     return axes
 
@@ -85,13 +85,23 @@ def _draw_bowl(ax: Any, chart: Map) -> None:
     ax.view_init(elev=30, azim=-58)
     ax.set_box_aspect((4, 4, 3), zoom=0.9)
     font = mpl.rcParams["font.size"]
-    ax.tick_params(labelsize=0.85 * font, labelcolor=GREY, pad=0.1 * font)
+    ax.tick_params(labelsize=0.85 * font, labelcolor=GREY)
     ax.locator_params(nbins=4)
     for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
-        axis.labelpad = 0.7 * font
         axis.pane.set(facecolor="white", edgecolor=PALE)
-    # Ticks are centred a fixed way from the axis, so long ones need more room.
-    longest = max(len(tick(value)) for value in ax.get_zticks())
-    ax.tick_params(axis="z", pad=0.2 * font * longest)
-    ax.zaxis.labelpad = 0.4 * font * longest
     ax.grid(False)
+
+
+def _space_labels(ax: Any) -> float:
+    """Ticks are centred a fixed way from their axis, so long ones need more room.
+
+    Gives the room that the names need under the panel, in lines.
+    """
+    font, pads = mpl.rcParams["font.size"], []
+    for axis, share in ((ax.xaxis, 0.1), (ax.yaxis, 0.16), (ax.zaxis, 0.2)):
+        longest = max(map(len, axis.get_major_formatter().format_ticks(axis.get_ticklocs())))
+        pad = share * (longest if axis is ax.zaxis else max(longest - 2, 1))
+        axis.set_tick_params(pad=pad * font)
+        pads.append(0.4 + 2.2 * pad + 0.4 * axis.get_label_text().count("\n"))
+        axis.labelpad = pads[-1] * font
+    return max(1.0, *pads[:2])

@@ -1,5 +1,7 @@
 """`diagnostics`: the four plots that R draws for a linear model."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,10 +16,12 @@ from gdreg.inputs import Array
 from gdreg.plot import geometry
 from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, new_sheet, points, styled
 from gdreg.plot.fitted import draw_points, thinned_note
-from gdreg.plot.lettering import heading, level_headings, name_axes, number, short
+from gdreg.plot.lettering import heading, level_headings, name_axes
+from gdreg.plot.names import distinct, short, unquoted
 from gdreg.plot.panels import headline
 from gdreg.plot.placement import Labels
 from gdreg.plot.smoothing import lowess
+from gdreg.plot.ticks import number
 
 NAMED = 3  # rows in each panel, as in R
 
@@ -34,7 +38,7 @@ def diagnostics(fit: Fit, *, style: str = "print") -> Figure:
     residuals = weighted(problem, fit.residuals)
     if problem.weights is not None:
         residuals = np.where(problem.weights > 0, residuals, np.nan)
-    across, up = f"fitted {short(problem.response)}", "standardised residual"
+    across, up = f"fitted {short(unquoted(problem.response))}", "standardised residual"
 
     with styled(style):
         first, second, third, fourth = axes = figure.subplots(2, 2).ravel()
@@ -50,11 +54,14 @@ def diagnostics(fit: Fit, *, style: str = "print") -> Figure:
         third.set_ylim(bottom=0)
         name_axes(third, across, f"√|{up}|")
 
-        note = "Dashed lines: Cook's distance."
+        distances = measures[".cooksd"]
+        largest = float(np.max(distances, initial=0, where=np.isfinite(distances)))
+        note = "Dashed lines: Cook's distance." * (largest > 0)
         labels = _draw_rows(
-            fourth, fit, "Residuals against leverage", hat, standard, measures[".cooksd"], note=note
+            fourth, fit, "Residuals against leverage", hat, standard, distances, note=note
         )
-        _draw_cooks_contours(fourth, labels, fit.rank, measures[".cooksd"])
+        if largest:
+            _draw_cooks_contours(fourth, labels, fit.rank, largest)
         name_axes(fourth, "leverage", up)
 
         for ax in (first, fourth):
@@ -96,8 +103,9 @@ def _draw_rows(
     ax.margins(0.07, 0.16)
     labels.avoid(np.column_stack([x, y])[drawn])
     ax.scatter(x[named], y[named], s=points(3.2) ** 2, color=RED, marker="D", lw=0, zorder=4)
-    for i in named:
-        labels.beside((x[i], y[i]), short(fit.problem.labels[rows[i]], 24), color=INK)
+    names = distinct([fit.problem.labels[rows[i]] for i in named], 24)
+    for i, name in zip(named, names, strict=True):
+        labels.beside((x[i], y[i]), name, color=INK)
     if smooth and np.ptp(x):
         ax.plot(*lowess(x, y), color=BLUE, zorder=3, label="lowess", scaley=False)
     ax.autoscale_view()
@@ -115,16 +123,15 @@ def _draw_quartile_line(ax: Axes, values: Array) -> None:
         ax.plot(x, y, color=BLUE, linestyle="--", linewidth=points(0.8), label="quartile line")
 
 
-def _draw_cooks_contours(ax: Axes, labels: Labels, rank: int, distances: Array) -> None:
-    """D = r²h / (p(1 − h)). R draws 0.5 and 1; if no row is near those, a lower one is added."""
-    if not rank or not np.isfinite(distances).any():
-        return
+def _draw_cooks_contours(ax: Axes, labels: Labels, rank: int, largest: float) -> None:
+    """D = r²h / (p(1 − h)). R draws 0.5 and 1; if those would hardly show, a lower one is added."""
     right, (bottom, top) = min(ax.get_xlim()[1], 1.03), ax.get_ylim()
     ax.set(xlim=(0, right), ylim=(bottom, top))
     hat = np.linspace(right / 300, min(right, 1), 150)
-    levels, largest = [0.5, 1.0], float(np.nanmax(distances))
-    if 0 < largest < 0.1:
-        levels.append(float(f"{largest:.0e}"))
+    levels, reach = [0.5, 1.0], np.sqrt(0.5 * rank * (1 - hat) / hat)
+    if largest < 0.1 or (largest < 0.5 and np.mean(reach < max(top, -bottom)) < 0.15):
+        unit = 10.0 ** math.floor(math.log10(largest))
+        levels.append(unit * max(largest // unit, 1))  # rounded down, so that a row lies beyond it
     for level in levels:
         for side in (1, -1):
             curve = np.column_stack([hat, side * np.sqrt(level * rank * (1 - hat) / hat)])

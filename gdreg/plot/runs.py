@@ -12,7 +12,8 @@ from gdreg.errors import InputError
 from gdreg.inputs import Array
 from gdreg.plot.canvas import points
 from gdreg.plot.geometry import Indices
-from gdreg.plot.lettering import number, short
+from gdreg.plot.names import short
+from gdreg.plot.ticks import number
 
 
 class Trace(NamedTuple):
@@ -57,7 +58,7 @@ def run_names(runs: Sequence[Descent], labels: Any = None) -> list[str]:
 
 def _settings(run: Descent, mixed: bool) -> str:
     if run.alpha is None:
-        return "own path"
+        return "own path" if len(run.steps) > 1 else "given θ"
     size, momentum = run.settings.batch_size, run.settings.momentum
     words = ["batch"] * mixed if size is None else [f"batches of {size:,}"]
     words = ["stochastic"] if size == 1 else words

@@ -10,6 +10,7 @@ from PIL import Image
 import gdreg
 from gdreg import InputError, plot
 from gdreg.plot.animation import Scene
+from gdreg.plot.movies import write_gif
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +53,17 @@ def test_a_gif_needs_no_ffmpeg_and_shows_the_numbered_frames(run, tmp_path, monk
     with pytest.raises(InputError, match="needs ffmpeg"):
         movie.save(tmp_path / "a.mp4")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["a.gif", "frames"]
+
+
+@pytest.mark.parametrize(
+    "near", [(249, 250, 251), (248, 251, 252), (252, 252, 252), (247, 252, 252)]
+)
+def test_a_gif_stays_white_beside_a_near_white(near, tmp_path):
+    frame = Image.new("RGB", (20, 20), "white")
+    frame.paste(near, (10, 10, 20, 20))
+    write_gif(iter([frame]), 8, tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 
 
 def test_vector_frames_hold_the_moving_parts(run, tmp_path):

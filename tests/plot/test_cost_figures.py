@@ -34,6 +34,16 @@ def test_mixed_batch_sizes_are_drawn_by_passes(cars, descend):
     np.testing.assert_allclose(ax.lines[1].get_xdata(), np.arange(151) / 50)
 
 
+def test_a_batch_run_holds_level_until_its_first_update():
+    wine = "quality ~ alcohol", gdreg.load("wine_red")
+    batch = gdreg.gradient_descent(*wine)
+    ax = plot.convergence(batch, gdreg.gradient_descent(*wine, batch_size=1))
+    corners = [[0, batch.costs[0]], [1, batch.costs[0]], [1, batch.costs[1]]]
+    np.testing.assert_allclose(ax.lines[0].get_path().vertices[:3], corners)
+    assert ax.get_xscale() == "symlog"
+    assert {0, 1} <= set(ax.get_xticks())
+
+
 @pytest.mark.parametrize("log", [False, True])
 @pytest.mark.parametrize("alpha", [0.008, 10.0])
 def test_a_diverging_run_leaves_the_frame_and_flattens_nothing(cars, descend, alpha, log):

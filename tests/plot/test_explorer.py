@@ -110,6 +110,17 @@ def test_a_failed_save_and_bad_data_are_refused(tmp_path):
         explore([1, 2, np.nan], [1, 2, 3])
 
 
+def test_only_a_web_page_is_written(tmp_path):
+    page, grades = explore([2], [3]), tmp_path / "grades.xlsx"
+    grades.write_bytes(b"marks")
+    for name in ("grades.xlsx", "x.png", "page"):
+        with pytest.raises(gdreg.InputError, match=r"end in \.html or \.htm"):
+            page.save(tmp_path / name)
+    page.save(tmp_path / "a.HTM")
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.HTM", "grades.xlsx"]
+    assert grades.read_bytes() == b"marks"
+
+
 def test_it_needs_no_matplotlib():
     code = "import sys, gdreg; gdreg.plot.explore([2], [3]); print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b"False"
@@ -152,6 +163,19 @@ def show(page, tmp_path):
         page.wait_for_selector("main")
 
     return show
+
+
+def test_axes_have_no_backticks_and_levels_stay_distinct(page, show):
+    subjects = ["Chemistry", "Genetics", "Geology", "Law", "Music", "Physics", "Physiology", "Zoo"]
+    table = pd.DataFrame({"a b": X, "y": NOISE, "c d": [f"School of {s}" for s in subjects] * 5})
+    for formula in ("y ~ `a b`", "y ~ `c d`"):
+        show(formula, table)
+        words = page.locator("svg text").all_text_contents()
+        assert formula[5:-1] in words
+        assert "`" not in "".join(words)
+    shown = [word.strip("…") for word in words if word.startswith("…")]
+    assert len(set(shown)) == 8
+    assert all(s.startswith(word.split("…")[0]) for s, word in zip(subjects, shown, strict=True))
 
 
 def choose(page, *values):

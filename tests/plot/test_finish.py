@@ -71,6 +71,22 @@ def test_long_legends_fit(cars, descend, monkeypatch, style):
         assert not clashes(ax.figure, monkeypatch)
 
 
+@pytest.mark.parametrize("width", [2.2, 6.4])
+@pytest.mark.parametrize("pattern", ["Department of {}", "{} and its many applications", "{}"])
+def test_levels_stay_distinct_and_readable(pattern, width, monkeypatch):
+    subjects = ["Economics", "Genetics", "Linguistics", "Mathematics", "Physics", "Statistics"]
+    table = pd.DataFrame({"g": [pattern.format(subject) for subject in subjects] * 5, "y": Y})
+    _, ax = plt.subplots(figsize=(width, 4.5), layout="constrained")
+    plot.fit(gdreg.lm("y ~ g", table), ax=ax).ticklabel_format(style="plain")
+    found, texts = clashes(ax.figure, monkeypatch), ax.get_xticklabels()
+    assert all(subject in text.get_text() for subject, text in zip(subjects, texts, strict=True))
+    if texts[0].get_rotation() == 45:  # the upright boxes round slanting lines do overlap
+        gap = np.ptp(ax.transData.transform([(0, 0), (1, 0)])[:, 0]) * 72 / ax.figure.dpi
+        assert gap / np.sqrt(2) > texts[0].get_fontsize()
+        found = [pair for pair in found if not set(np.atleast_1d(pair)) <= set(texts)]
+    assert not found
+
+
 def test_names_stay_text():
     name, response = "_cost in $ per $x^", "$\\frac{$ 价"
     data = pd.DataFrame({name: X}), pd.Series(Y, name=response)

@@ -10,11 +10,13 @@ from gdreg.descent import Descent
 from gdreg.inputs import Array
 from gdreg.plot import geometry
 from gdreg.plot.geometry import Frame, Plane
+from gdreg.plot.names import distinct, short, unquoted
 from gdreg.plot.views import View, view_of
 from gdreg.problem import Problem
 
 Json = dict[str, Any]
 DRAWN_ROWS = 1600
+LETTERS = 40  # that fit along the foot of a panel
 GRID = 80  # points on a curve
 
 
@@ -46,9 +48,7 @@ class Axis(NamedTuple):
         unit = 10.0 ** math.floor(math.log10(self.span / 6))
         gap = next(size * unit for size in (1, 2, 5, 10) if self.span / (size * unit) <= 6.5)
         ticks = gap * np.arange(math.ceil(self.low / gap), math.floor(self.high / gap) + 1)
-        shown, label = ticks, self.label
-        if len(label) > 40:
-            label = f"{label[:26]}…{label[-13:]}"
+        shown, label = ticks, short(unquoted(self.label), 40, tail=13)
         if abs(ticks[0]) > 2000 * gap:
             shown = gap * np.arange(len(ticks))
             label += f" {'−' if ticks[0] > 0 else '+'} {abs(ticks[0]):.14g}"
@@ -56,6 +56,14 @@ class Axis(NamedTuple):
             power = math.floor(math.log10(1.01 * gap))
             shown, label = shown / 10.0**power, f"{label} (units of 1e{power})"
         return _ticked(label, self.at(ticks), [f"{tick:g}" for tick in shown])
+
+    def named(self, levels: Sequence[str]) -> Json:
+        """Names at 0, 1, 2, …. Where they are crowded, they take turns on two rows."""
+        slot = LETTERS / self.span
+        rows = 2 if slot < 9 and max(map(len, levels)) > slot - 1 else 1
+        names = distinct(levels, int(slot - 1 if rows == 1 else min(2 * slot - 2, 10)))
+        label = short(unquoted(self.label), 40)
+        return _ticked(label, self.at(np.arange(len(names))), names) | {"rows": rows}
 
 
 def _ticked(label: str, fractions: Array, texts: Sequence[str]) -> Json:
@@ -91,11 +99,11 @@ class DataView:
         if len(rows) < len(y):
             note += f" A sample of {len(rows):,} rows is drawn; θ and J use all {len(y):,}."
         levels = view.levels if view else ()
-        named = _ticked(across.label, across.at(np.arange(len(levels))), levels) | {"named": True}
         basis = np.pad(features - self.mean, [(0, 0), (first, 0)])[:, shown] / self.y.span
         self.drawn = {
             "title": title, "note": note, "y": self.y.drawn(),
-            "x": named if levels else across.drawn(), "curve": bool(view), "factor": bool(levels),
+            "x": across.named(levels) if levels else across.drawn(),
+            "curve": bool(view), "factor": bool(levels),
             "rows": positions([across.at(x[rows]), self.y.at(y[rows])]),
             "exact": positions(dashed), "basis": list(map(_rounded, basis)),
         }  # fmt: skip

@@ -7,9 +7,11 @@ import zlib
 from dataclasses import dataclass
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 from string import Template
 from typing import Any
 
+from gdreg.errors import InputError
 from gdreg.files import whole_file
 from gdreg.plot.explorer.scene import make_scene
 from gdreg.problem import as_problem
@@ -24,6 +26,10 @@ class Explorer:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page as one HTML file."""
+        if Path(path).suffix.lower() not in (".html", ".htm"):
+            raise InputError(
+                f"Cannot write {path}: this is a web page, so the name must end in .html or .htm."
+            )
         with whole_file(path) as draft:
             draft.write_text(self.html, encoding="utf-8")
 

@@ -18,26 +18,27 @@ const pixels = (xs, ys) => xs.map((x, i) => `${near(x) * WIDTH} ${(1 - near(ys[i
 const line = (xs, ys) => `M${pixels(xs, ys).join("L")}`;
 const dashes = (xs, ys) => pixels(xs, ys).map((point, i) => "ML"[i % 2] + point).join("");
 const dots = (xs, ys) => pixels(xs, ys).map((point) => `M${point}h0`).join("");
-const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 // Empty a figure and draw its axes. Returns the area inside them, and a way to write in it.
 function axes(figure, { title, note, x, y }) {
-  figure.innerHTML = "<figcaption></figcaption><svg viewBox='0 0 400 292' role='img'></svg>";
+  figure.innerHTML = "<figcaption></figcaption><svg role='img'></svg>";
   const [caption, svg] = figure.children;
+  const rows = x.rows ?? 1; // of ticks along the foot
+  const foot = HEIGHT + 22 + 16 * rows;
+  svg.setAttribute("viewBox", `0 0 400 ${foot + 14}`);
   caption.textContent = title;
   add(figure, "p", { class: "note" }, note);
   svg.setAttribute("aria-label", `${title}: ${y.label} against ${x.label}`);
 
   const all = add(svg, "g", { transform: `translate(${LEFT} ${TOP})`, "text-anchor": "middle" });
   const ticks = add(all, "g", { class: "ticks" });
-  let free = -LEFT;
-  for (const [at, whole] of x.ticks) {
-    const text = x.named ? shortened(whole, WIDTH / LETTER / x.ticks.length - 1) : whole;
-    const half = (text.length * LETTER) / 2;
+  const free = Array(rows).fill(-LEFT);
+  for (const [i, [at, text]] of x.ticks.entries()) {
+    const [half, row] = [(text.length * LETTER) / 2, i % rows];
     add(ticks, "path", { class: "tick", d: `M${at * WIDTH} ${HEIGHT}v4` });
-    if (at * WIDTH - half < free || at * WIDTH + half > WIDTH + 10) continue;
-    add(ticks, "text", { x: at * WIDTH, y: HEIGHT + 18 }, text);
-    free = at * WIDTH + half + LETTER;
+    if (at * WIDTH - half < free[row] || at * WIDTH + half > WIDTH + 10) continue;
+    add(ticks, "text", { x: at * WIDTH, y: HEIGHT + 18 + 16 * row }, text);
+    free[row] = at * WIDTH + half + LETTER;
   }
   for (const [at, text] of y.ticks) {
     const height = (1 - at) * HEIGHT;
@@ -47,7 +48,7 @@ function axes(figure, { title, note, x, y }) {
   const widest = Math.max(...y.ticks.map(([, text]) => text.length)) * LETTER;
   const turned = `translate(${-Math.min(widest + 16, LEFT - 12)} ${HEIGHT / 2}) rotate(-90)`;
   const fitted = (text, room) => ({ "font-size": Math.min(14, (1.8 * room) / text.length) });
-  add(all, "text", { x: WIDTH / 2, y: HEIGHT + 38, ...fitted(x.label, WIDTH) }, x.label);
+  add(all, "text", { x: WIDTH / 2, y: foot, ...fitted(x.label, WIDTH) }, x.label);
   add(all, "text", { transform: turned, ...fitted(y.label, HEIGHT) }, y.label);
 
   const area = add(all, "svg", { width: WIDTH, height: HEIGHT });
