@@ -32,6 +32,9 @@ def main() -> None:
             plt.gcf().savefig(path, dpi=130 if path.stem == "overview" else 100)
             with Image.open(path) as image:
                 small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
+            palette, page = small.getpalette() or [], 3 * small.tobytes()[0]
+            palette[page : page + 3] = [255] * 3  # or the page is averaged with near whites
+            small.putpalette(palette)
             small.save(path, optimize=True)
         plt.close("all")
         print(f"Wrote {path}")
