@@ -63,6 +63,7 @@ class Body:
             "dtype": dict.fromkeys(set(range(self.width)) - set(numeric), object),
             "na_values": dict.fromkeys(numeric, gaps),
             "decimal": mark,
+            "skipinitialspace": self.data.find(b" ", self.offset) >= 0,  # it slows the parser
         }
         if _CARELESS and any(_LONG.search(" ".join(row.cells)) for row in self.layout.sample):
             options["float_precision"] = "round_trip"
@@ -74,7 +75,7 @@ class Body:
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `parse` sees to these.
                 return pd.read_csv(
                     path or memory, skiprows=self.start - 1 if path else 0, header=None,
-                    keep_default_na=False, skip_blank_lines=False, skipinitialspace=True,
+                    keep_default_na=False, skip_blank_lines=False,
                     compression=None, encoding="utf-8", **options,
                 )  # fmt: skip
         except OverflowError:  # a whole number of hundreds of digits

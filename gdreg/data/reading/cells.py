@@ -17,6 +17,7 @@ _NUMBER = {
     )
     for mark, digits in _DIGITS.items()
 }
+_FRACTION = re.compile(r"-?\d+\.(?:\d{1,2}|\d{4,})")  # the commonest cell, told quickly
 _OWED = re.compile(rf"\( *({_MONEY}.*|.*{_MONEY}) *\)|({_MONEY}) *\((.*)\)")  # ($5) or $(5)
 _PLAIN = str.maketrans("\u00a0\u2009\u202f\u2212\u2013\u2019", "   --'")
 _BARE = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
@@ -72,7 +73,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     (',', '.', None)
     """
     lead = sum(
-        bool(number(cell, ".")) - bool(number(cell, ","))
+        1 if _FRACTION.fullmatch(cell) else bool(number(cell, ".")) - bool(number(cell, ","))
         for cell in cells
         if "." in cell or "," in cell
     )
