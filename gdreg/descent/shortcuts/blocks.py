@@ -5,6 +5,7 @@ the sum is over the earlier rows j. One call solves that for every row. Rows of 
 not affect each other, and momentum only changes the weights αⱼ.
 """
 
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class Blocks(NamedTuple):
     systems: Array | None  # lower triangular; None if a block is a single update
     writes: Array  # unknowns @ writes: what the block takes from the state
     carries: Array | None  # how [θ, v] would move by momentum alone
+    maps: Array | None = None  # state @ map: the next state, where that is cheaper than the above
 
 
 def make_blocks(table: Array, rows: Rows, rates: Array, beta: float) -> Blocks:
@@ -56,6 +58,12 @@ def make_blocks(table: Array, rows: Rows, rates: Array, beta: float) -> Blocks:
         writes[:, :, -1] = 0
         carries = np.zeros((count, 2, 2))
         carries[:, 0, 0], carries[:, 0, 1], carries[:, 1, 1] = 1, -moved[:, -1, 0], fading[-1, 0]
+    if updates == 1 and not beta and size * table.shape[1] ** 2 < 40_000:
+        maps = data.transpose(0, 2, 1) @ data
+        maps *= -weights[:, :, None]
+        maps[:, :, -1] = 0
+        maps += np.eye(table.shape[1])
+        return Blocks(data, rates, weights, reads, None, writes, None, maps)
     if updates == 1:
         return Blocks(data, rates, weights, reads, None, writes, carries)
 
@@ -77,6 +85,8 @@ def _fading(updates: int, beta: float) -> Array:
 
 def solve(blocks: Blocks, state: Array) -> tuple[list[Array], list[Array]]:
     """The state before and after each block, and each block's unknowns. This is the hot loop."""
+    if blocks.maps is not None:
+        return list(accumulate(blocks.maps, np.ndarray.dot, initial=state)), []
     states, unknowns, absent = [state], [], [None] * len(blocks.reads)
     # BLAS wants Fortran order, which the transposes are. Arguments are by position, for speed.
     systems = absent if blocks.systems is None else blocks.systems.transpose(0, 2, 1)

@@ -27,8 +27,10 @@ def solve_blocks(
     # A longer block saves calls, and costs more products for each row.
     rows_per_block = 64 if p <= 8 else 32 if p <= 128 else 16
     updates = 1 << (rows_per_block // size).bit_length() - 1 if size < 16 else 1
-    numbers = min(max(table.size // 16, 2**17), 2**19)  # prepared at a time
-    count = max(1, numbers // (updates * size * (p + rows_per_block))) * updates
+    numbers = min(max(table.size // 8, 2**17), 2**19)  # prepared at a time
+    count = (
+        max(1, numbers // (updates * size * (p + (rows_per_block if updates > 1 else 4)))) * updates
+    )
 
     def jobs() -> Iterator[tuple[Rows, Array]]:
         stream = _row_stream(m, size, settings, count * size)
