@@ -193,10 +193,10 @@ class _Reframe(Artist):
 
 
 def path_look(i: int, run: Descent, path: Path, frame: Frame) -> dict[str, Any]:
-    """Mark the steps, but only those that are far enough apart to be told from each other."""
+    """Mark every step of a short run; of a longer one, those that can be told from each other."""
     shares, marked = path.points / frame.size, [0]
     for k in range(1, len(shares) if not noisy(run) else 0):
-        if np.abs(shares[k] - shares[marked]).max(axis=1).min() > 0.025:
+        if len(shares) <= 21 or np.abs(shares[k] - shares[marked]).max(axis=1).min() > 0.025:
             marked.append(k)
     return pen(i) | {"markevery": marked, "linewidth": points(0.85)}
 

@@ -16,7 +16,7 @@ from gdreg.problem import Problem
 from gdreg.quadratic import Bowl
 from gdreg.scaling import row_blocks
 
-THREADED = 2**19  # rows in a run from which it pays to prepare blocks in the background
+THREADED = 2**22  # numbers in the data, from which fetching rows is slow enough for a thread
 
 
 def solve_blocks(
@@ -44,7 +44,7 @@ def solve_blocks(
             return make_blocks(table, *job, beta)
 
     state = np.concatenate([start, [-1.0], np.zeros(p + 1 if beta else 0)])
-    threaded = recording.last * size >= THREADED
+    threaded = table.size >= THREADED
     with closing(_prepared(prepare, jobs(), threaded)) as stacks:
         for done, blocks in zip(range(0, recording.last, count), stacks, strict=True):
             states, errors = solve(blocks, state)
