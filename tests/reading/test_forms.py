@@ -278,3 +278,11 @@ def test_census_years_over_fractions_are_not_taken_for_data(save):
 def test_an_ordinary_row_called_total_is_an_observation(save):
     text = "brand,cal,fat\nCheerios,110,2\nKix,115,1\nTrix,120,3\nWheaties,105,2\nTotal,100,1\n"
     assert len(read_table(save(text))) == 5
+
+
+@pytest.mark.parametrize(("sep", "mark"), [(",", "."), (";", ",")])
+def test_a_tiny_number_far_down_keeps_its_digits(sep, mark, tmp_path):
+    cells = ["1.5"] * 500 + ["0.000000000000000012345678", "0.00000000012345678912345", "2.5"]
+    lines = [f"{cell.replace('.', mark)}{sep}{i % 7}" for i, cell in enumerate(cells)]
+    (path := tmp_path / "tiny.csv").write_text("\n".join([f"a{sep}b", *lines]), encoding="utf-8")
+    assert read_table(path)["a"].tolist() == list(map(float, cells))

@@ -65,7 +65,7 @@ class Body:
             "decimal": mark,
             "skipinitialspace": self.data.find(b" ", self.offset) >= 0,  # it slows the parser
         }
-        if _CARELESS and any(_LONG.search(" ".join(row.cells)) for row in self.layout.sample):
+        if _CARELESS and self._has_long_numbers(mark):
             options["float_precision"] = "round_trip"
         memory = io.BytesIO(self.data)
         memory.seek(self.offset)
@@ -87,6 +87,16 @@ class Body:
                 ) from error
             self.width = self._survey.widest
             return self._read(numeric, mark, gaps)
+
+    def _has_long_numbers(self, mark: str) -> bool:
+        """The fast parser counts leading zeros among its 17 digits, so it can read a tiny number
+        as 0. Those are looked for in every row, and other long numbers only in the sample."""
+        if any(_LONG.search(" ".join(row.cells)) for row in self.layout.sample):
+            return True
+        zeros = f"{mark}0000".encode()
+        first = self.data.find(zeros, self.offset)
+        tiny = re.compile(re.escape(zeros) + rb"\d{12}")
+        return first >= 0 and bool(tiny.search(self.data, first))
 
     def rows_of_data(self, frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         """Leave out empty rows, comments and footnotes, and refuse a ragged row."""
