@@ -63,7 +63,7 @@ def _batch(run: Descent) -> Finding:
     if settings.alpha is None:
         return _own_path(run)
     forecast, beta = make_forecast(bowl, run.thetas[0]), settings.momentum
-    alpha = float(run.rates[-1]) if taken else float(settings.rates(range(1))[0])
+    alpha = float(run.rates[-1]) if taken else settings.first_rate
     needed = forecast.steps_needed(alpha, beta) if settings.constant_batch else math.inf
     more = (
         f" At this rate it needs {_about(needed - taken, 'more step')}." * settings.constant_batch

@@ -61,7 +61,7 @@ def _plan_stochastic(settings: Settings, problem: Problem, bowl: Bowl, start: Ar
     if settings.alpha is None:
         first = round_down(_usable(stochastic_limit(settings, problem, bowl) / 2))
     else:
-        first = float(settings.rates(range(1))[0])
+        first = settings.first_rate
     pull = first / (1 - settings.momentum)
     cap = (STOCHASTIC_CAP if settings.alpha is None else CAP) // size
     hold = min(cap, _depth(problem, bowl, start) / max(pull * bowl.flat * bowl.flat, 1e-300))

@@ -35,6 +35,10 @@ class Settings(NamedTuple):
         """Batch descent at one rate: the case whose whole course the curvature predicts."""
         return self.batch_size is None and isinstance(self.alpha, float)
 
+    @property
+    def first_rate(self) -> float:
+        return float(self.rates(range(1))[0])
+
     def per_epoch(self, m: int) -> int:
         return -(-m // (self.batch_size or m))
 

@@ -19,7 +19,7 @@ from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.names import short, unquoted
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, noisy, run_names, with_fate
-from gdreg.plot.ticks import number
+from gdreg.plot.ticks import number, space_ticks
 
 
 class Path(NamedTuple):
@@ -123,7 +123,7 @@ def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], l
     plane, frame = chart.plane, chart.frame
     flat, labels, note = len(plane.columns) == 2, Labels(ax), plane_note(chart)
     dress(ax, grid=not flat)
-    ax.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    space_ticks(ax, nbins=5, steps=[1, 2, 5, 10])
     if flat:
         _draw_contours(ax, labels, plane, frame)
         if plane.whole and not frame.equal:
@@ -132,13 +132,13 @@ def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], l
             other = "unscaled" if plane.bowl.scaled else "scaled"
             note += f" Steps taken on {other} features do not cross these contours squarely."
     else:
-        curve = _on_curve(plane, np.linspace(frame.low, frame.high, 200))
+        curve = plane.lifted(np.linspace(frame.low, frame.high, 200))
         ax.plot(*curve.T, color=GREY, linewidth=points(0.7))
         low, high = curve.min(axis=0), curve.max(axis=0)
         frame = Frame(low - [0, 0.06 * (high[1] - low[1])], high, False)
 
     def placed(xy: Array) -> Array:
-        return xy if flat else _on_curve(plane, xy)
+        return xy if flat else plane.lifted(xy)
 
     traces, keys = [], list[Key]()
     for i, (run, name, path) in enumerate(zip(chart.runs, names, chart.paths, strict=True)):
@@ -208,10 +208,6 @@ def mark_ends(ax: Axes, starts: Array, optimum: Array) -> list[Key]:
         *optimum.T, marker="*", color="#f0e442", ms=points(8), label="optimum", **look
     )
     return [(start, "start"), (best, "optimum")]
-
-
-def _on_curve(plane: Plane, thetas: Array) -> Array:
-    return np.column_stack([thetas[:, 0], plane.least + plane.excess(thetas)])
 
 
 def _draw_contours(ax: Axes, labels: Labels, plane: Plane, frame: Frame) -> None:

@@ -157,9 +157,7 @@ def _lay_out_steps(
 def _slowest_part(run: Descent) -> tuple[float, float]:
     """The part of J − J* that lasts longest: its size at the start, and its log growth a step."""
     forecast, beta = make_forecast(run.bowl, run.thetas[0]), run.settings.momentum
-    a = np.minimum(
-        np.multiply(run.settings.rates(range(1)), forecast.roots) * forecast.roots, 1e100
-    )
+    a = np.minimum(run.settings.first_rate * forecast.roots * forecast.roots, 1e100)
     # On each axis, the offset is multiplied by the larger root z of z² − (1 + β − αλ)z + β = 0.
     half = np.abs(1 + beta - a) / 2
     z = np.maximum(half + np.sqrt(np.maximum(half * half - beta, 0)), max(math.sqrt(beta), 1e-16))

@@ -16,7 +16,7 @@ from gdreg.plot import geometry
 from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, panel, points
 from gdreg.plot.lettering import Key, heading, legend, name_axes, name_levels
 from gdreg.plot.names import short, unquoted
-from gdreg.plot.ticks import number
+from gdreg.plot.ticks import number, space_ticks
 from gdreg.plot.views import View, view_of
 from gdreg.problem import Problem
 
@@ -150,7 +150,7 @@ class Picture:
         self.rows = geometry.scattered(x, problem.y)
         x, y, response = x[self.rows], problem.y[self.rows], short(unquoted(problem.response))
         dress(ax)
-        ax.locator_params(nbins=6)
+        space_ticks(ax, nbins=6)
         dots = draw_points(ax, x, y)
         others = theta[None] if also is None else also[geometry.spaced(range(len(also)), 30)]
         reach = np.concatenate([self._predicted(each) for each in [theta, *others]])

@@ -49,6 +49,10 @@ class Plane(NamedTuple):
         """J − J* at each point."""
         return np.square((points - self.optimum) @ self.R.T).sum(axis=-1) / 2
 
+    def lifted(self, points: Array) -> Array:
+        """The points, with J as a last column."""
+        return np.column_stack([points, self.least + self.excess(points)])
+
 
 class Frame(NamedTuple):
     low: Array

@@ -11,7 +11,6 @@ from matplotlib.colors import LinearSegmentedColormap
 
 from gdreg.descent import Descent
 from gdreg.errors import InputError
-from gdreg.inputs import Array
 from gdreg.plot import geometry
 from gdreg.plot.canvas import GREY, PALE, panel, points
 from gdreg.plot.contours import (
@@ -25,6 +24,7 @@ from gdreg.plot.contours import (
 )
 from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.runs import checked_runs, draw_line, run_names, with_fate
+from gdreg.plot.ticks import space_ticks
 
 _SHADES = LinearSegmentedColormap.from_list("bowl", ["#b4c2d0", "#f4f7fa"])
 
@@ -45,9 +45,6 @@ def surface(
             "A surface needs two coefficients, and this model has one. contour draws its cost."
         )
 
-    def lifted(xy: Array) -> Array:
-        return np.column_stack([xy, plane.least + plane.excess(xy)])
-
     with panel(ax, style, "3d", height=5.2) as axes:
         chart = make_map(given, plane, None)
         _draw_bowl(axes, chart)
@@ -56,12 +53,12 @@ def surface(
             name = with_fate(run, name) + ", projected" * (not plane.whole)
             xy = geometry.until_exit(path.points, chart.frame)[0]
             xy = xy if run.status == "diverged" else path.points
-            xyz = lifted(xy)
+            xyz = plane.lifted(xy)
             xyz[~chart.frame.holds(xy) & (run.status != "diverged")] = np.nan
             look = path_look(i, run, path, chart.frame)
             keys.append((draw_line(axes, run, xyz, label=name, **look), name))
         starts = np.array([path.points[0] for path in chart.paths])
-        keys += mark_ends(axes, lifted(starts), lifted(plane.optimum[None]))
+        keys += mark_ends(axes, plane.lifted(starts), plane.lifted(plane.optimum[None]))
         name_axes(axes, *(textwrap.fill(name, 24) for name in axis_names(plane)), "cost J")
         legend(axes, keys, drop=_space_labels(axes))
         heading(axes, "Descent on the surface of J", plane_note(chart))
@@ -86,7 +83,7 @@ def _draw_bowl(ax: Any, chart: Map) -> None:
     ax.set_box_aspect((4, 4, 3), zoom=0.9)
     font = mpl.rcParams["font.size"]
     ax.tick_params(labelsize=0.85 * font, labelcolor=GREY)
-    ax.locator_params(nbins=4)
+    space_ticks(ax, nbins=4)
     for axis in (ax.xaxis, ax.yaxis, ax.zaxis):
         axis.pane.set(facecolor="white", edgecolor=PALE)
     ax.grid(False)
@@ -99,7 +96,8 @@ def _space_labels(ax: Any) -> float:
     """
     font, pads = mpl.rcParams["font.size"], []
     for axis, share in ((ax.xaxis, 0.1), (ax.yaxis, 0.16), (ax.zaxis, 0.2)):
-        longest = max(map(len, axis.get_major_formatter().format_ticks(axis.get_ticklocs())))
+        ticks = axis.get_major_formatter().format_ticks(axis.get_ticklocs())
+        longest = max(map(len, ticks), default=0)
         pad = share * (longest if axis is ax.zaxis else max(longest - 2, 1))
         axis.set_tick_params(pad=pad * font)
         pads.append(0.4 + 2.2 * pad + 0.4 * axis.get_label_text().count("\n"))

@@ -21,7 +21,7 @@ from gdreg.plot.names import distinct, short, unquoted
 from gdreg.plot.panels import headline
 from gdreg.plot.placement import Labels
 from gdreg.plot.smoothing import lowess
-from gdreg.plot.ticks import number
+from gdreg.plot.ticks import number, space_ticks
 
 NAMED = 3  # rows in each panel, as in R
 
@@ -87,7 +87,7 @@ def _draw_rows(
     note: str = "",
 ) -> Labels:  # fmt: skip
     dress(ax)
-    ax.locator_params(nbins=6)
+    space_ticks(ax, nbins=6)
     labels, rows = Labels(ax), np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if not len(rows):
         ax.set(xticks=[], yticks=[])

@@ -62,7 +62,7 @@ def _settings(run: Descent, mixed: bool) -> str:
     size, momentum = run.settings.batch_size, run.settings.momentum
     words = ["batch"] * mixed if size is None else [f"batches of {size:,}"]
     words = ["stochastic"] if size == 1 else words
-    first = float(run.settings.rates(range(1))[0])
+    first = run.settings.first_rate
     words += [f"α from {number(first, 3)}" if callable(run.alpha) else f"α = {number(first)}"]
     words += [f"momentum {momentum:g}"] * (momentum > 0) + ["scaled"] * run.scaled
     return ", ".join(words)

@@ -110,6 +110,13 @@ class Roomy(Locator):
         return rounder if len(rounder) > 1 else max(rounder, ticks[::every], key=len)
 
 
+def space_ticks(ax: Any, **options: Any) -> None:
+    """`locator_params` for the axes whose ticks are automatic. Other locators refuse options."""
+    for name in "xyz" if ax.name == "3d" else "xy":
+        if isinstance(getattr(ax, f"{name}axis").get_major_locator(), MaxNLocator | Roomy):
+            ax.locator_params(name, **options)
+
+
 def make_room(axis: Any, font: float) -> None:
     """Ticks that were placed by hand, or on a log scale, are left as they are."""
     if isinstance(usual := axis.get_major_locator(), MaxNLocator):

@@ -125,3 +125,19 @@ def test_a_single_theta_is_called_what_it_is(cars):
     figure = plot.overview(guess)
     assert figure.get_suptitle() == "dist ~ speed  (given θ)"
     assert figure.axes[1].lines[0].get_marker() == "o"
+
+
+@pytest.mark.parametrize("figure", ["fit", "contour", "surface"])
+@pytest.mark.parametrize("places", [[], list(range(10))])
+def test_ticks_placed_by_hand_are_kept(figure, places, cars):
+    ax = plt.figure().add_subplot(projection="3d" if figure == "surface" else None)
+    ax.set_yticks(places)
+    ax.xaxis.set_major_locator(every_five := plt.MultipleLocator(5))
+    getattr(plot, figure)(gdreg.gradient_descent(*cars), ax=ax).figure.canvas.draw()
+    assert list(ax.get_yticks()) == places
+    assert ax.xaxis.get_major_locator() is every_five
+
+
+def test_a_fit_can_be_drawn_on_a_log_scale(cars):
+    ax = plt.figure().add_subplot(xscale="log")
+    assert "10" in ticks(plot.fit(gdreg.lm(*cars), ax=ax).xaxis)

@@ -26,7 +26,7 @@ def leap(
     matrix I + E is never formed: that would round away the small eigenvalues of E, which are
     the slow directions.
     """
-    p, alpha, beta = len(start), settings.rates(range(1))[0], settings.momentum
+    p, alpha, beta = len(start), settings.first_rate, settings.momentum
     size = p + 1 + (p if beta else 0)
     E, gradient = np.zeros((size, size)), _gradient_map(bowl)
     E[: p + 1, :p] = -alpha * gradient

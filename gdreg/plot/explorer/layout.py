@@ -156,7 +156,7 @@ class BowlView:
 
     def _points(self, points: Array) -> list[list[float]]:
         if points.shape[1] == 1:
-            points = np.column_stack([points, self.plane.least + self.plane.excess(points)])
+            points = self.plane.lifted(points)
         about = np.array([axis.at(x) for axis, x in zip(self.axes, points.T, strict=True)]) - 0.5
         # A far point is drawn nearer, in the same direction.
         return positions(0.5 + about / np.maximum(np.abs(about).max(axis=0) / 50, 1))
