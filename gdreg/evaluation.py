@@ -12,7 +12,7 @@ from gdreg.inputs import (
     Array,
     as_frame,
     as_vector,
-    is_pandas,
+    has_index,
     number_in,
     refuse_unpaired,
     whole_number,
@@ -83,7 +83,7 @@ def _rows(table: Any) -> Any:
     """A data frame, a series or an array."""
     if isinstance(table, Mapping):
         return as_frame(table)
-    if is_pandas(table, "DataFrame") or is_pandas(table, "Series"):
+    if has_index(table):
         return table
     try:
         rows = np.asanyarray(table)

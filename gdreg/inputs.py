@@ -29,6 +29,10 @@ def is_pandas(data: Any, kind: str) -> bool:
     return "pandas" in sys.modules and isinstance(data, getattr(sys.modules["pandas"], kind))
 
 
+def has_index(data: Any) -> bool:
+    return is_pandas(data, "DataFrame") or is_pandas(data, "Series")
+
+
 def column_names(data: Any) -> tuple[str, ...] | None:
     """The names that `data` carries. A repeated name is numbered: a, a.1, a.2."""
     if is_pandas(data, "Series"):
@@ -75,7 +79,7 @@ def as_columns(data: Any, what: str) -> Columns:
     if isinstance(data, Mapping):
         data = as_frame(data)
     names, labels = column_names(data), None
-    if is_pandas(data, "DataFrame") or is_pandas(data, "Series"):
+    if has_index(data):
         cells, labels = _pandas_cells(data), data.index
     else:
         cells = _array_cells(data, what)

@@ -11,7 +11,7 @@ from gdreg.factor import total_weight
 from gdreg.inference.estimates import Estimates, t_multiplier
 from gdreg.inference.geometry import determined, remoteness
 from gdreg.inference.weights import new_weights
-from gdreg.inputs import Array, is_pandas
+from gdreg.inputs import Array, has_index
 
 
 def predictions(fit: Estimates, features: Array) -> Array:
@@ -37,8 +37,7 @@ def intervals(
 
 def new_labels(new: Any, rows: int) -> pd.Index:
     """The new rows' own labels, if they have any."""
-    labelled = is_pandas(new, "DataFrame") or is_pandas(new, "Series")
-    return new.index if labelled and len(new) == rows else pd.RangeIndex(rows)
+    return new.index if has_index(new) and len(new) == rows else pd.RangeIndex(rows)
 
 
 def refuse_undetermined(fit: Estimates, features: Array, labels: pd.Index) -> None:

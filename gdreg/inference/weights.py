@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from gdreg.errors import InputError
-from gdreg.inputs import Array, as_vector, frozen, is_pandas
+from gdreg.inputs import Array, as_vector, frozen, has_index, is_pandas
 
 
 def row_weights(weights: Any, labels: Any, used: Any) -> Array:
@@ -15,7 +15,7 @@ def row_weights(weights: Any, labels: Any, used: Any) -> Array:
     `labels` is the data's index, or a range if it has none.
     """
     cells = _one_for_each_row(weights, len(labels))
-    if is_pandas(weights, "Series") or is_pandas(weights, "DataFrame"):
+    if has_index(weights):
         if not isinstance(labels, range) and not weights.index.equals(labels):
             raise InputError(
                 "weights and the data have different indexes, so their rows may not belong "

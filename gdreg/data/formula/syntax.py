@@ -40,7 +40,7 @@ _ADVICE = {
     ")": "Something is missing before it, or it closes nothing.",
     "": "A name, a number or a closing parenthesis is missing.",
 }
-_BACKTICKS = "A name with spaces, symbols or a leading digit goes in backticks: `my column`."
+BACKTICKS = "A name with spaces, symbols or a leading digit goes in backticks: `my column`."
 
 
 class Node(NamedTuple):
@@ -125,7 +125,7 @@ class _Parser:
 
     def expect(self, token: str) -> None:
         if self.peek() != token:
-            self.refuse(_ADVICE.get(self.peek(), f"Join predictors with +. {_BACKTICKS}"))
+            self.refuse(_ADVICE.get(self.peek(), f"Join predictors with +. {BACKTICKS}"))
         self.take()
 
     def refuse(self, advice: str) -> NoReturn:
@@ -159,7 +159,7 @@ class _Parser:
             if self.peek() == "~":
                 self.refuse("The response goes before the ~, as in y ~ x.")
             missing = "A name or a number is missing before it."
-            self.refuse(missing if self.rank() >= 0 else _ADVICE.get(self.peek(), _BACKTICKS))
+            self.refuse(missing if self.rank() >= 0 else _ADVICE.get(self.peek(), BACKTICKS))
         token = self.take()
         if token == "(":
             inner = self.expression(0, depth)

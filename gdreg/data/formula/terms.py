@@ -8,11 +8,12 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from gdreg.data.formula.columns import Header, as_frame
+from gdreg.data.formula.columns import Header
 from gdreg.data.formula.evaluation import resolve
 from gdreg.data.formula.scope import Scope
-from gdreg.data.formula.syntax import Node, columns_in, label, parse
+from gdreg.data.formula.syntax import BACKTICKS, Node, columns_in, label, parse
 from gdreg.errors import InputError
+from gdreg.inputs import as_frame
 
 MOST_COLUMNS = 100_000
 _MOST_CROSSED = 50
@@ -58,10 +59,7 @@ def read_formula(formula: str, scope: Scope) -> Model:
 def _variable(node: Node, scope: Scope) -> Node:
     variable = resolve(node, scope, alone=True)
     if not columns_in(variable):
-        raise InputError(
-            f"{label(node)} in the formula names no column. "
-            "A name with spaces, symbols or a leading digit goes in backticks: `my column`."
-        )
+        raise InputError(f"{label(node)} in the formula names no column. {BACKTICKS}")
     return variable
 
 

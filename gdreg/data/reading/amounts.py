@@ -55,7 +55,7 @@ def as_numbers(column: Column, context: Context) -> Any:
     if doubtful:
         mixed = [text if text in doubtful else values.get(text, np.nan) for text in column.texts]
         return np.array(mixed, dtype=object)[column.codes]
-    _note_forms(column, [text for text in cells if "." in text or "," in text], mark, unit, context)
+    _note_forms([text for text in cells if "." in text or "," in text], mark, unit, context)
     return whole(np.array([values.get(text, np.nan) for text in column.texts])[column.codes])
 
 
@@ -120,9 +120,7 @@ def _note_doubt(column: Column, text: str) -> None:
     )
 
 
-def _note_forms(
-    column: Column, marked: list[str], mark: str | None, unit: str, context: Context
-) -> None:
+def _note_forms(marked: list[str], mark: str | None, unit: str, context: Context) -> None:
     if mark == "," and marked and not context.decimal:
         context.notes.append("decimal commas")
     if any(("." if mark == "," else ",") in text for text in marked):

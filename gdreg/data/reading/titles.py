@@ -46,12 +46,12 @@ def count_titles(rows: list[Row], width: int, numeric: list[int], sep: str, name
         return next(filter(could_be_in_table, range(end)), end)
     top = candidates[0]
     for i in candidates[1:]:
-        if _is_title(rows[top : i + 1], width, numeric, sep):
+        if _is_title(rows[top : i + 1], width, sep):
             top = i
     return top
 
 
-def _is_title(rows: list[Row], width: int, numeric: list[int], sep: str) -> bool:
+def _is_title(rows: list[Row], width: int, sep: str) -> bool:
     """Of two rows of words: is the first a title over the names, or the last a row of units?"""
     first, last = rows[0], rows[-1]
     names = [cell for cell in last.cells if cell]
