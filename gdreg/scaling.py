@@ -17,12 +17,20 @@ class Scaling(NamedTuple):
     spread: Array
     intercept: bool
 
+    @property
+    def spreads(self) -> Array:
+        """One for each coefficient: the intercept's is 1."""
+        return np.concatenate([[1.0], self.spread]) if self.intercept else self.spread
+
+    def standardised(self, features: Array) -> Array:
+        return (features - self.centre) / self.spread
+
     def design(self, features: Array) -> Array:
         """The design matrix on this scale, ones included."""
         Z = np.empty((len(features), self.intercept + len(self.centre)))
         Z[:, : self.intercept] = 1
         for rows in row_blocks(*features.shape):
-            Z[rows, self.intercept :] = (features[rows] - self.centre) / self.spread
+            Z[rows, self.intercept :] = self.standardised(features[rows])
         return Z
 
     def predict(self, features: Array, scaled: Array) -> Array:
@@ -34,20 +42,17 @@ class Scaling(NamedTuple):
     def to_scaled(self, theta: Array) -> Array:
         """The coefficients that give the same predictions from z. θ may be a stack of rows."""
         slopes = theta[..., self.intercept :]
-        scaled = theta * self._factors()
+        scaled = theta * self.spreads
         if self.intercept:
             scaled[..., 0] += slopes @ self.centre
         return scaled
 
     def to_raw(self, scaled: Array) -> Array:
         """Back to the data's own units."""
-        theta = scaled / self._factors()
+        theta = scaled / self.spreads
         if self.intercept:
             theta[..., 0] -= theta[..., 1:] @ self.centre
         return theta
-
-    def _factors(self) -> Array:
-        return np.concatenate([[1.0], self.spread]) if self.intercept else self.spread
 
 
 def row_blocks(rows: int, columns: int) -> Iterator[slice]:

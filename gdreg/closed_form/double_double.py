@@ -43,7 +43,7 @@ def precise_residuals(problem: Problem, factor: Factor, theta: Array) -> tuple[A
         offsets = np.append(0.0, centre) / unit
         shift, error = _product(offsets, total[:1])
         total, lost = total - shift, lost - error - offsets * lost[0]
-    return residuals, -(total + lost) * (unit / np.concatenate([[1.0] * first, spread])) * y_unit
+    return residuals, -(total + lost) * (unit / factor.scaling.spreads) * y_unit
 
 
 def _add(a: Array, b: Array) -> Pair:

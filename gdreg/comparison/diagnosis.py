@@ -12,6 +12,7 @@ from gdreg.comparison.remedies import (
     length_of,
     planned_run,
     recipe,
+    round_up,
     run_with,
     scaled_bowl,
     scaled_run,
@@ -172,9 +173,8 @@ def _about(steps: float, noun: str) -> str:
     """Rounded up to three digits, so that it is enough."""
     if steps == math.inf:
         return f"endless {noun}s"
-    whole = max(math.ceil(steps), 1)
-    unit = 10 ** max(len(str(whole)) - 3, 0)
-    return "about " * (whole > 9) + counted(-(-whole // unit) * unit, noun)
+    whole = round_up(max(steps, 1), 3)
+    return "about " * (whole > 9) + counted(whole, noun)
 
 
 def _times(ratio: float) -> str:

@@ -30,11 +30,11 @@ def planned_run(run: Descent) -> Remedy:
 
 def better_run(run: Descent) -> Remedy:
     """Batch options that arrive: in the run's own coordinates, unless scaled ones do better."""
-    bowl, scaled = run.bowl, scaled_bowl(run)
+    bowl = run.bowl
     usable = 1e-300 < bowl.alpha_limit() < 1e300
     if usable and bowl.condition_number <= 1000:
         return run_with(recipe(run, bowl))
-    words, options = scaled_run(run, scaled)
+    words, options = scaled_run(run, scaled_bowl(run))
     if usable and not run.scaled and run.status == "diverged":
         words += f" Unscaled, alpha={round_down(bowl.alpha_limit() / 2):g} is stable, but slow."
     return words, options
@@ -75,12 +75,21 @@ def enough_steps(forecast: Forecast, alpha: float, momentum: float, taken: int) 
     """A round number of steps after which the run agrees, also if momentum makes it swing."""
     steps = max(forecast.steps_needed(alpha, momentum), taken + 1)
     while steps < 1e15:
-        unit = 10 ** max(len(str(steps)) - 2, 0)
-        steps = -(-steps // unit) * unit
+        steps = round_up(steps, 2)
         if forecast.agrees(alpha, momentum, steps):
             break
-        steps += unit
+        steps += 1
     return steps
+
+
+def round_up(steps: float, digits: int) -> int:
+    """
+    >>> round_up(7061, 2), round_up(34, 3)
+    (7100, 34)
+    """
+    whole = math.ceil(steps)
+    unit = 10 ** max(len(str(whole)) - digits, 0)
+    return -(-whole // unit) * unit
 
 
 def run_with(options: dict[str, Any]) -> Remedy:

@@ -29,12 +29,11 @@ def _offset(problem: Problem, bowl: Bowl) -> Cause:
 
 
 def _scale(problem: Problem, bowl: Bowl) -> Cause:
-    _, spread, first = bowl.factor.scaling
     kept = bowl.factor.kept
-    sizes = np.concatenate([[1.0] * first, spread])[kept]
+    sizes = bowl.factor.scaling.spreads[kept]
 
     def size_of(k: int) -> str:
-        if first and not kept[k]:
+        if problem.intercept and not kept[k]:
             return "the intercept's column is 1"
         return f"{problem.names[kept[k]]} varies by about {sizes[k]:.3g}"
 

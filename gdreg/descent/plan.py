@@ -38,15 +38,10 @@ def stochastic_limit(settings: Settings, problem: Problem, bowl: Bowl) -> float:
     has about L + (max‖x‖² − L) / b. Momentum lengthens every step by 1 / (1 − β).
     """
     m, size = len(problem.y), settings.batch_size or len(problem.y)
-    centre, spread, _ = bowl.factor.scaling
     longest = 0.0
     with np.errstate(all="ignore"):
         for rows in row_blocks(*problem.features.shape):
-            x = (
-                (problem.features[rows] - centre) / spread
-                if bowl.scaled
-                else problem.features[rows]
-            )
+            x = bowl.features(problem.features[rows])
             longest = max(longest, float(np.einsum("ij,ij->i", x, x).max()) + problem.intercept)
     share = (m // size / size + (1 / (m % size) if m % size else 0)) / settings.per_epoch(m)
     curvature = (1 - share) * bowl.steep * bowl.steep + share * longest

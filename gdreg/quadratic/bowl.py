@@ -62,6 +62,10 @@ class Bowl:
     def to_raw(self, theta: Array) -> Array:
         return self.factor.scaling.to_raw(theta) if self.scaled else theta
 
+    def features(self, features: Array) -> Array:
+        """Rows of features, from the data's own units into the bowl's coordinates."""
+        return self.factor.scaling.standardised(features) if self.scaled else features
+
     def design(self, problem: Problem) -> Array:
         """The design matrix in the bowl's coordinates."""
         return self.factor.scaling.design(problem.features) if self.scaled else problem.X

@@ -26,7 +26,7 @@ def solve_blocks(
     table = _table(problem, bowl)
     # A longer block saves calls, and costs more products for each row.
     rows_per_block = 64 if p <= 8 else 32 if p <= 128 else 16
-    updates = 1 << (rows_per_block // size).bit_length() - 1 if size < 16 else 1
+    updates = 2 ** ((rows_per_block // size).bit_length() - 1) if size < 16 else 1
     numbers = min(max(table.size // 8, 2**17), 2**19)  # prepared at a time
     count = (
         max(1, numbers // (updates * size * (p + (rows_per_block if updates > 1 else 4)))) * updates
@@ -47,20 +47,20 @@ def solve_blocks(
     threaded = table.size >= THREADED
     with closing(_prepared(prepare, jobs(), threaded)) as stacks:
         for done, blocks in zip(range(0, recording.last, count), stacks, strict=True):
-            states, errors = solve(blocks, state)
+            states, unknowns = solve(blocks, state)
             state, until = states[-1], min(done + count, recording.last)
             steps = recording.between(done, until)
-            yield until, steps, iterates(blocks, states, errors, steps - done, beta)[:, :p]
+            yield until, steps, iterates(blocks, states, unknowns, steps - done, beta)[:, :p]
 
 
 def _table(problem: Problem, bowl: Bowl) -> Array:
     """[x, y] side by side, so that one read fetches a row; then a row of zeros, for padding."""
-    centre, spread, first = bowl.factor.scaling
+    first = int(problem.intercept)
     table = np.zeros((len(problem.y) + 1, len(problem.names) + 1))
     for rows in row_blocks(*problem.features.shape):
-        block, x = table[:-1][rows], problem.features[rows]
+        block = table[:-1][rows]
         block[:, :first], block[:, -1] = 1, problem.y[rows]
-        block[:, first:-1] = (x - centre) / spread if bowl.scaled else x
+        block[:, first:-1] = bowl.features(problem.features[rows])
     return table
 
 
