@@ -10,7 +10,7 @@ from sklearn.linear_model import LinearRegression, SGDRegressor
 
 import gdreg
 from benchmarks.timing import SIZES, Case, Contest, arrays, shape, table
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
 
 
 def batch_loop(X: Array, y: Array, steps: int, alpha: Any, momentum: float = 0.0) -> Array:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
 
 Work = Callable[[], object]
 

@@ -6,7 +6,7 @@ Each name loads on first use, so that `import gdreg` costs no more than NumPy do
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gdreg.errors import DescentWarning, InputError
+from gdreg.support.errors import DescentWarning, InputError
 
 if TYPE_CHECKING:
     from gdreg import check, plot
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from gdreg.data.bundled import load
     from gdreg.data.reading import read_table
     from gdreg.descent import Descent, gradient_descent
-    from gdreg.evaluation import r_squared, rmse, train_test_split
     from gdreg.inference import Fit, lm
     from gdreg.model import cost, gradient, hypothesis
-    from gdreg.quadratic import Curvature, curvature
+    from gdreg.objective import Curvature, curvature
+    from gdreg.validation.held_out import r_squared, rmse, train_test_split
 
 __version__ = "0.1.0"
 
@@ -34,10 +34,10 @@ _HOMES = {
     "data.bundled": ("load",),
     "data.reading": ("read_table",),
     "descent": ("Descent", "gradient_descent"),
-    "evaluation": ("r_squared", "rmse", "train_test_split"),
+    "validation.held_out": ("r_squared", "rmse", "train_test_split"),
     "inference": ("Fit", "lm"),
     "model": ("cost", "gradient", "hypothesis"),
-    "quadratic": ("Curvature", "curvature"),
+    "objective": ("Curvature", "curvature"),
 }
 
 

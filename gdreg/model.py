@@ -6,8 +6,8 @@ if you leave that column out, `checked` puts it in.
 
 from numpy.typing import ArrayLike
 
-from gdreg.arguments import checked, checked_rows
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
+from gdreg.objective.arguments import checked, checked_rows
 
 
 def hypothesis(theta: ArrayLike, X: ArrayLike) -> Array:

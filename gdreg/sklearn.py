@@ -6,9 +6,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gdreg.data.inputs import Array, with_ones
 from gdreg.descent import gradient_descent
 from gdreg.descent.settings import Rate
-from gdreg.inputs import Array, with_ones
 
 
 class GradientDescentRegressor(RegressorMixin, BaseEstimator):

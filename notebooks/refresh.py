@@ -14,7 +14,7 @@ from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 from traitlets.config import Config
 
-from gdreg.files import whole_file
+from gdreg.support.files import whole_file
 
 NOTEBOOKS = sorted(Path(__file__).parent.glob("*.ipynb"))
 METADATA = {

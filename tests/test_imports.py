@@ -8,15 +8,16 @@ from pathlib import Path
 import gdreg
 
 LAYERS = [
-    {"errors", "display", "files", "inputs", "data"},
-    {"problem", "arguments", "model", "scaling", "factor", "residuals", "evaluation"},
-    {"closed_form", "quadratic"},
+    {"support"},
+    {"data"},
+    {"model", "objective"},
+    {"closed_form", "validation"},
     {"descent", "inference"},
     {"comparison"},
     {"plot", "check", "sklearn"},
     {"cli", "__main__"},
 ]
-FORBIDDEN = {("descent", "closed_form"), ("quadratic", "closed_form"), ("descent", "inference")}
+FORBIDDEN = {("descent", "closed_form"), ("descent", "inference")}
 PACKAGE = Path(gdreg.__file__).parent
 
 
@@ -38,7 +39,7 @@ def test_imports_run_one_way():
         if home not in ("__init__", "cli"):
             for part in imported_parts(path):
                 # A public name, or the whole package, counts as the top layer.
-                assert layer.get(part, 5) <= layer[home], f"{path} imports {part}"
+                assert layer.get(part, 6) <= layer[home], f"{path} imports {part}"
                 assert (home, part) not in FORBIDDEN, f"{path} imports {part}"
 
 

@@ -23,7 +23,7 @@ from gdreg.check.results import NOTHING_FOUND, Results
 from gdreg.check.running import hushed
 from gdreg.check.submission import UNREADABLE
 from gdreg.check.worker import Task, end_group, work
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 SUFFIXES = (".py", ".ipynb")
 MOST_NOTES = 8

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gdreg.check import reference
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 Problem = dict[str, Any]  # the arguments of one call, by name and in order
 

@@ -16,7 +16,7 @@ from gdreg.check.diagnosis.syntax import Rank
 from gdreg.check.exercises import NAMES
 from gdreg.check.running import OutOfTime, call, hushed, stand_in, until
 from gdreg.check.student import family, is_attempt, is_data, is_gdreg, outside, plain, replaced
-from gdreg.display import listed
+from gdreg.support.display import listed
 
 Function = Callable[..., Any]
 

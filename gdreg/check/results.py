@@ -10,8 +10,8 @@ from textwrap import indent
 from gdreg.check.exercises import NAMES
 from gdreg.check.judge import Verdict
 from gdreg.check.running import brief
-from gdreg.display import Block, Report, Table, as_text, counted
-from gdreg.files import spreadsheet_text, typed
+from gdreg.support.display import Block, Report, Table, as_text, counted
+from gdreg.support.files import spreadsheet_text, typed
 
 
 @dataclass(frozen=True, repr=False)

@@ -13,8 +13,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from gdreg import __version__
-from gdreg.errors import InputError
-from gdreg.files import typed
+from gdreg.support.errors import InputError
+from gdreg.support.files import typed
 
 COMMANDS = ("fit", "summary", "explore", "check")
 

@@ -5,8 +5,8 @@ import os
 from typing import Any
 
 from gdreg.cli.output import CSV, check_outputs
-from gdreg.errors import InputError
-from gdreg.files import typed, whole_file
+from gdreg.support.errors import InputError
+from gdreg.support.files import typed, whole_file
 
 _EXAMPLES = """\
 examples:

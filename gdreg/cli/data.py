@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from gdreg.data.bundled import NAMES, load
 from gdreg.data.trouble import KEY
-from gdreg.display import counted, listed
-from gdreg.errors import InputError
-from gdreg.files import typed
+from gdreg.support.display import counted, listed
+from gdreg.support.errors import InputError
+from gdreg.support.files import typed
 
 if TYPE_CHECKING:
     import pandas as pd

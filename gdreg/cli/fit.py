@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import gdreg
 from gdreg.cli.data import add_command, formula_and_table, read_data, reading_options
 from gdreg.cli.output import CSV, FIGURE, check_outputs, print_json, write_csv, write_files
-from gdreg.display import Table, as_text, counted
-from gdreg.errors import DescentWarning, InputError
+from gdreg.support.display import Table, as_text, counted
+from gdreg.support.errors import DescentWarning, InputError
 
 if TYPE_CHECKING:
     import pandas as pd

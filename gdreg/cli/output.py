@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gdreg.cli.data import say
-from gdreg.display import listed
-from gdreg.errors import InputError
-from gdreg.files import spreadsheet_text, whole_file
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError
+from gdreg.support.files import spreadsheet_text, whole_file
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,7 +6,7 @@ from typing import Any
 import gdreg
 from gdreg.cli.data import add_command, formula_and_table
 from gdreg.cli.output import CSV, FIGURE, check_outputs, print_json, write_csv, write_files
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 EXAMPLES = """\
 examples:

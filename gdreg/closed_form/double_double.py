@@ -8,10 +8,10 @@ is only float64.
 
 import numpy as np
 
-from gdreg.factor import Factor, power_of_two
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.scaling import row_blocks
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
+from gdreg.objective.factor import Factor, power_of_two
+from gdreg.objective.scaling import row_blocks
 
 Pair = tuple[Array, Array]  # a rounded value and what the rounding lost
 

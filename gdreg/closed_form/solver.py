@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdreg.closed_form.double_double import precise_residuals
-from gdreg.display import counted
-from gdreg.errors import InputError
-from gdreg.factor import EPS, Factor, factorise, total_weight
-from gdreg.inputs import Array
-from gdreg.problem import Problem, as_problem
-from gdreg.residuals import residuals_and_gradient
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem, as_problem
+from gdreg.objective.factor import EPS, Factor, factorise, total_weight
+from gdreg.objective.residuals import residuals_and_gradient
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 SMALL = 4096  # up to this many numbers, extra precision costs too little to leave out
 

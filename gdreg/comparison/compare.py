@@ -8,12 +8,12 @@ import numpy as np
 
 from gdreg.closed_form import solve
 from gdreg.comparison.diagnosis import Finding, diagnose
+from gdreg.data.inputs import Array, Frozen, frozen
 from gdreg.descent import Descent
-from gdreg.display import Block, Report, Table
-from gdreg.errors import InputError
-from gdreg.factor import EPS
-from gdreg.inputs import Array, Frozen, frozen
-from gdreg.quadratic import AGREEMENT
+from gdreg.objective import AGREEMENT
+from gdreg.objective.factor import EPS
+from gdreg.support.display import Block, Report, Table
+from gdreg.support.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -21,8 +21,8 @@ from gdreg.comparison.remedies import (
 from gdreg.comparison.valley import valley_causes
 from gdreg.descent import Descent
 from gdreg.descent.plan import stochastic_limit
-from gdreg.display import counted
-from gdreg.quadratic import make_forecast
+from gdreg.objective import make_forecast
+from gdreg.support.display import counted
 
 
 class Finding(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 
 from gdreg.descent import Descent
 from gdreg.descent.plan import round_down
-from gdreg.quadratic import Bowl, Forecast, make_bowl, make_forecast
+from gdreg.objective import Bowl, Forecast, make_bowl, make_forecast
 
 Remedy = tuple[str, dict[str, Any]]
 

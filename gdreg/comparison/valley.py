@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from gdreg.display import listed
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl
+from gdreg.data.problem import Problem
+from gdreg.objective import Bowl
+from gdreg.support.display import listed
 
 Cause = tuple[float, str]  # roughly how many times it multiplies the condition number, and words
 

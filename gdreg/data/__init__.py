@@ -1,1 +1,1 @@
-"""Tables in: reading files, formulas, and the bundled data sets."""
+"""Data in: arrays, files, formulas and bundled tables, each turned into a `Problem`."""

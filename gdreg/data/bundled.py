@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from gdreg.display import listed
-from gdreg.errors import InputError
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

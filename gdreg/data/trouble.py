@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from typing import TYPE_CHECKING
 
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

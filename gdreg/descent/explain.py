@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gdreg.data.inputs import whole_number
 from gdreg.descent.loop import epochs
-from gdreg.display import Block, Report, Table, counted
-from gdreg.errors import InputError
-from gdreg.inputs import whole_number
+from gdreg.support.display import Block, Report, Table, counted
+from gdreg.support.errors import InputError
 
 if TYPE_CHECKING:
     from gdreg.descent.record import Descent

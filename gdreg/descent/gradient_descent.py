@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from gdreg.data.inputs import flag, number_in, whole_number
+from gdreg.data.problem import as_problem
 from gdreg.descent.outcome import within_range
 from gdreg.descent.plan import plan
 from gdreg.descent.record import Descent, conclude
@@ -15,10 +17,8 @@ from gdreg.descent.settings import (
     checked_rate,
 )
 from gdreg.descent.walk import walk
-from gdreg.errors import InputError
-from gdreg.inputs import flag, number_in, whole_number
-from gdreg.problem import as_problem
-from gdreg.quadratic import make_bowl
+from gdreg.objective import make_bowl
+from gdreg.support.errors import InputError
 
 
 def gradient_descent(

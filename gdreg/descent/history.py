@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.errors import InputError
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
+from gdreg.support.errors import InputError
 
 Steps = NDArray[np.int64]
 Stretch = tuple[int, Steps, Array]  # the updates done so far; the newly recorded ones; their θ

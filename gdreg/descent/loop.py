@@ -9,7 +9,7 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
 
 
 def descend(

@@ -5,15 +5,15 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent.history import Steps
 from gdreg.descent.plan import stochastic_limit
 from gdreg.descent.settings import Settings
-from gdreg.display import counted
-from gdreg.factor import EPS
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl, Point
-from gdreg.quadratic.bowl import length
+from gdreg.objective import Bowl, Point
+from gdreg.objective.bowl import length
+from gdreg.objective.factor import EPS
+from gdreg.support.display import counted
 
 Status = Literal["converged", "stopped", "diverged"]
 

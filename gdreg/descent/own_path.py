@@ -4,14 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent.outcome import within_range
 from gdreg.descent.settings import Settings
-from gdreg.display import counted, listed
-from gdreg.errors import InputError
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl
-from gdreg.quadratic.bowl import length
+from gdreg.objective import Bowl
+from gdreg.objective.bowl import length
+from gdreg.support.display import counted, listed
+from gdreg.support.errors import InputError
 
 
 def read_path(thetas: Any, problem: Problem, bowl: Bowl) -> tuple[Array, Settings, bool]:

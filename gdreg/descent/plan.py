@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent.settings import Decay, Settings
 from gdreg.descent.shortcuts import can_leap
-from gdreg.errors import InputError
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl
-from gdreg.scaling import row_blocks
+from gdreg.objective import Bowl
+from gdreg.objective.scaling import row_blocks
+from gdreg.support.errors import InputError
 
 CAP = 10**6  # steps of batch descent without a length
 LEAPING_CAP = 10**10  # where gdreg answers for the rate and the steps cost next to nothing

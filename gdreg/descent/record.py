@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gdreg.data.inputs import Array, Frozen, frozen
+from gdreg.data.problem import Problem, as_problem
 from gdreg.descent.explain import Explanation, explain
 from gdreg.descent.history import Steps
 from gdreg.descent.outcome import Status, judge
 from gdreg.descent.own_path import read_path
 from gdreg.descent.settings import Decay, Rate, Settings, StoredRates
-from gdreg.display import Block, Report, Table
-from gdreg.errors import DescentWarning
-from gdreg.inputs import Array, Frozen, frozen
-from gdreg.problem import Problem, as_problem
-from gdreg.quadratic import Bowl, make_bowl
-from gdreg.scaling import row_blocks
+from gdreg.objective import Bowl, make_bowl
+from gdreg.objective.scaling import row_blocks
+from gdreg.support.display import Block, Report, Table
+from gdreg.support.errors import DescentWarning
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdreg.errors import InputError
-from gdreg.inputs import Array, number_in, whole_number
+from gdreg.data.inputs import Array, number_in, whole_number
+from gdreg.support.errors import InputError
 
 Rate = float | Callable[[int], float]
 MOST_STEPS = 10**15

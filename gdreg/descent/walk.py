@@ -8,14 +8,14 @@ from itertools import islice
 
 import numpy as np
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent import loop
 from gdreg.descent.history import History, Recording, Stretch, make_recording
 from gdreg.descent.outcome import has_converged, past_limit, within_range
 from gdreg.descent.settings import Settings
 from gdreg.descent.shortcuts import shortcut
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl
+from gdreg.objective import Bowl
 
 
 def walk(

@@ -7,12 +7,12 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from gdreg.display import listed
-from gdreg.errors import InputError, refuse_oversize
-from gdreg.evaluation import length
-from gdreg.factor import factorise
+from gdreg.data.problem import Problem
 from gdreg.inference.estimates import Estimates, f_test, keep_rows, weighted
-from gdreg.problem import Problem
+from gdreg.objective.factor import factorise
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError, refuse_oversize
+from gdreg.validation.held_out import length
 
 
 def sequential(fit: Estimates) -> pd.DataFrame:

@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from scipy.special import betaln, fdtrc, stdtr, stdtrit
 
 from gdreg.closed_form import Solution, solve
-from gdreg.display import listed
-from gdreg.evaluation import length
-from gdreg.factor import EPS, Factor, total_weight
+from gdreg.data.inputs import Array, Frozen, frozen, number_in
+from gdreg.data.problem import Problem
 from gdreg.inference.geometry import determined
-from gdreg.inputs import Array, Frozen, frozen, number_in
-from gdreg.problem import Problem
+from gdreg.objective.factor import EPS, Factor, total_weight
+from gdreg.support.display import listed
+from gdreg.validation.held_out import length
 
 ROUNDING = 4 * EPS  # a residual this small, beside the numbers that it came from, is no evidence
 

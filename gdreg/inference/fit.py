@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gdreg.display import Block, Report, Table
-from gdreg.errors import InputError
+from gdreg.data.inputs import Array, as_frame, column_names, number_in
+from gdreg.data.problem import as_problem
 from gdreg.inference import anova, prediction, refit
 from gdreg.inference.estimates import Estimates, estimate, f_test, keep_rows, t_multiplier, t_tests
 from gdreg.inference.influence import influence
 from gdreg.inference.summary import Summary, summarise
 from gdreg.inference.weights import row_weights
-from gdreg.inputs import Array, as_frame, column_names, number_in
-from gdreg.problem import as_problem
+from gdreg.support.display import Block, Report, Table
+from gdreg.support.errors import InputError
 
 
 def lm(X: Any, y: Any, *, weights: Any = None, intercept: bool = True) -> "Fit":

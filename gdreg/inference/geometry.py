@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.factor import COLLINEAR, Factor
-from gdreg.inputs import Array
-from gdreg.scaling import row_blocks
+from gdreg.data.inputs import Array
+from gdreg.objective.factor import COLLINEAR, Factor
+from gdreg.objective.scaling import row_blocks
 
 
 def whitened(factor: Factor, features: Array) -> Iterator[tuple[slice, Array]]:

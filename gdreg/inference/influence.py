@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.factor import EPS, total_weight
+from gdreg.data.inputs import Array
 from gdreg.inference.estimates import Estimates, ratio, weighted
 from gdreg.inference.geometry import remoteness, whitened
-from gdreg.inputs import Array
+from gdreg.objective.factor import EPS, total_weight
 
 
 def influence(fit: Estimates) -> dict[str, Array]:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gdreg.display import listed
-from gdreg.errors import InputError
-from gdreg.factor import total_weight
+from gdreg.data.inputs import Array, has_index
 from gdreg.inference.estimates import Estimates, t_multiplier
 from gdreg.inference.geometry import determined, remoteness
 from gdreg.inference.weights import new_weights
-from gdreg.inputs import Array, has_index
+from gdreg.objective.factor import total_weight
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError
 
 
 def predictions(fit: Estimates, features: Array) -> Array:

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
 
-from gdreg.display import Table
+from gdreg.support.display import Table
 
 LINE = 80
 SMALLEST_P = sys.float_info.epsilon

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_list_like
 
-from gdreg.display import Table, listed
-from gdreg.errors import InputError
+from gdreg.data.problem import Problem
 from gdreg.inference.estimates import Estimates
-from gdreg.problem import Problem
+from gdreg.support.display import Table, listed
+from gdreg.support.errors import InputError
 
 
 def rows_to_keep(problem: Problem, rows: Any) -> NDArray[np.bool_]:

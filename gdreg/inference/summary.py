@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gdreg.display import Block, Report, Table, as_text
 from gdreg.inference import r_format
 from gdreg.inference.estimates import Estimates, f_test, t_tests, weighted
+from gdreg.support.display import Block, Report, Table, as_text
 
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gdreg.errors import InputError
-from gdreg.inputs import Array, as_vector, frozen, has_index, is_pandas
+from gdreg.data.inputs import Array, as_vector, frozen, has_index, is_pandas
+from gdreg.support.errors import InputError
 
 
 def row_weights(weights: Any, labels: Any, used: Any) -> Array:

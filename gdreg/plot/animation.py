@@ -14,10 +14,8 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from gdreg.data.inputs import number_in, whole_number
 from gdreg.descent import Descent
-from gdreg.errors import InputError
-from gdreg.files import whole_file
-from gdreg.inputs import number_in, whole_number
 from gdreg.plot import geometry, movies
 from gdreg.plot.canvas import BLUE, points, sheet_options, styled
 from gdreg.plot.contours import make_map, shared_plane
@@ -26,6 +24,8 @@ from gdreg.plot.geometry import Indices, Plane
 from gdreg.plot.panels import SHAPE, SIZE, draw_panels, headline, run_title
 from gdreg.plot.runs import one_run
 from gdreg.plot.ticks import number
+from gdreg.support.errors import InputError
+from gdreg.support.files import whole_file
 
 MOST_FRAMES = 1000
 

@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 INK, GREY, PALE = "#1a1a1a", "#595959", "#e6e6e6"
 # Okabe and Ito's colours, which stay apart for colour-blind readers.

@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.transforms import Bbox
 
+from gdreg.data.inputs import Array, flag
 from gdreg.descent import Descent
-from gdreg.errors import InputError
-from gdreg.inputs import Array, flag
 from gdreg.plot import geometry
 from gdreg.plot.canvas import GREY, INK, dress, panel, pen, points
 from gdreg.plot.geometry import Frame, Indices, Plane
@@ -20,6 +19,7 @@ from gdreg.plot.names import short, unquoted
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, noisy, run_names, with_fate
 from gdreg.plot.ticks import number, space_ticks
+from gdreg.support.errors import InputError
 
 
 class Path(NamedTuple):

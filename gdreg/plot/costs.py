@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import pts_to_poststep
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from gdreg.data.inputs import Array, flag
 from gdreg.descent import Descent
-from gdreg.inputs import Array, flag
+from gdreg.objective import make_forecast
+from gdreg.objective.scaling import row_blocks
 from gdreg.plot.canvas import INK, dress, panel, pen, points
 from gdreg.plot.geometry import optimum_of, outline, worth_framing
 from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
 from gdreg.plot.ticks import number
-from gdreg.quadratic import make_forecast
-from gdreg.scaling import row_blocks
 
 EXPLOSION = 6  # the entries that are shown of a run that blows up at once
 

@@ -8,17 +8,17 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.colors import to_rgba
 
+from gdreg.data.inputs import Array, flag, number_in
+from gdreg.data.problem import Problem
 from gdreg.descent import Descent
-from gdreg.display import counted
-from gdreg.errors import InputError
-from gdreg.inputs import Array, flag, number_in
 from gdreg.plot import geometry
 from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, panel, points
 from gdreg.plot.lettering import Key, heading, legend, name_axes, name_levels
 from gdreg.plot.names import short, unquoted
 from gdreg.plot.ticks import number, space_ticks
 from gdreg.plot.views import View, view_of
-from gdreg.problem import Problem
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 if TYPE_CHECKING:
     from gdreg.inference import Fit

@@ -13,11 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdreg.closed_form import solve
+from gdreg.data.inputs import Array
 from gdreg.descent import Descent
-from gdreg.display import listed
-from gdreg.errors import InputError
-from gdreg.inputs import Array
-from gdreg.quadratic import Bowl, make_bowl
+from gdreg.objective import Bowl, make_bowl
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError
 
 Indices = NDArray[np.intp]
 

@@ -14,8 +14,8 @@ import numpy as np
 from matplotlib.colors import to_rgb
 from PIL import Image
 
-from gdreg.errors import InputError
 from gdreg.plot.canvas import BLUE, INK
+from gdreg.support.errors import InputError
 
 HOLD = 1.5  # seconds on the last frame, before it starts again
 CLEAR = 255  # the place in the palette that stands for no colour

@@ -7,7 +7,6 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from gdreg.descent import Descent
-from gdreg.display import counted
 from gdreg.plot.canvas import new_sheet, styled
 from gdreg.plot.contours import draw_map, make_map, shared_plane
 from gdreg.plot.costs import draw_costs
@@ -16,6 +15,7 @@ from gdreg.plot.geometry import Plane
 from gdreg.plot.lettering import heading, legend, level_headings, plain
 from gdreg.plot.names import short
 from gdreg.plot.runs import Trace, one_run, run_names
+from gdreg.support.display import counted
 
 SIZE = (12.0, 4.7)  # inches, in print
 SHAPE = 0.9  # about a panel's height over its width

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Bbox
 
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
 from gdreg.plot.geometry import Frame, until_exit
 from gdreg.plot.lettering import plain
 

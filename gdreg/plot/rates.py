@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from gdreg.data.inputs import flag, number_in, whole_number
 from gdreg.descent import Descent, gradient_descent
-from gdreg.errors import DescentWarning, InputError
-from gdreg.inputs import flag, number_in, whole_number
+from gdreg.objective import Bowl, curvature, make_forecast
 from gdreg.plot.canvas import panel
 from gdreg.plot.costs import draw_costs, excess_costs
 from gdreg.plot.geometry import optimum_of
 from gdreg.plot.lettering import heading, legend
 from gdreg.plot.ticks import number
-from gdreg.quadratic import Bowl, curvature, make_forecast
+from gdreg.support.errors import DescentWarning, InputError
 
 
 def learning_rates(

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
 from gdreg.descent import Descent
-from gdreg.errors import InputError
 from gdreg.plot import geometry
 from gdreg.plot.canvas import GREY, PALE, panel, points
 from gdreg.plot.contours import (
@@ -25,6 +24,7 @@ from gdreg.plot.contours import (
 from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.runs import checked_runs, draw_line, run_names, with_fate
 from gdreg.plot.ticks import space_ticks
+from gdreg.support.errors import InputError
 
 _SHADES = LinearSegmentedColormap.from_list("bowl", ["#b4c2d0", "#f4f7fa"])
 

@@ -7,12 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import ndtri
 
-from gdreg.display import counted
-from gdreg.errors import InputError
+from gdreg.data.inputs import Array
 from gdreg.inference import Fit
 from gdreg.inference.estimates import weighted
 from gdreg.inference.influence import influence
-from gdreg.inputs import Array
 from gdreg.plot import geometry
 from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, new_sheet, points, styled
 from gdreg.plot.fitted import draw_points, thinned_note
@@ -22,6 +20,8 @@ from gdreg.plot.panels import headline
 from gdreg.plot.placement import Labels
 from gdreg.plot.smoothing import lowess
 from gdreg.plot.ticks import number, space_ticks
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 NAMED = 3  # rows in each panel, as in R
 

@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from gdreg.data.inputs import Array
 from gdreg.descent import Descent
-from gdreg.errors import InputError
-from gdreg.inputs import Array
 from gdreg.plot.canvas import points
 from gdreg.plot.geometry import Indices
 from gdreg.plot.names import short
 from gdreg.plot.ticks import number
+from gdreg.support.errors import InputError
 
 
 class Trace(NamedTuple):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
 
 
 def lowess(x: Array, y: Array) -> tuple[Array, Array]:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdreg.errors import InputError
-from gdreg.inputs import Array
-from gdreg.problem import Problem
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
+from gdreg.support.errors import InputError
 
 
 class View(NamedTuple):

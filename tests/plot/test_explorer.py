@@ -14,9 +14,9 @@ import pandas as pd
 import pytest
 
 import gdreg
+from gdreg.data.problem import as_problem
 from gdreg.plot.explorer import explore
 from gdreg.plot.explorer.scene import make_scene
-from gdreg.problem import as_problem
 
 CARS = ("dist ~ speed", gdreg.load("cars"))
 WINE = ("quality ~ .", gdreg.load("wine_red"))

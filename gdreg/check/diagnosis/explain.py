@@ -26,7 +26,7 @@ from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem, as_floats, parameters, solution
 from gdreg.check.running import SHORT_LIMIT, Endless, Outcome, call, mishap
 from gdreg.check.student import home
-from gdreg.display import listed
+from gdreg.support.display import listed
 
 Function = Callable[..., Any]
 _COLUMN = convention("vectors are columns, of shape (n, 1)", "they are flat, of shape (n,)")

@@ -19,7 +19,7 @@ from gdreg.check.diagnosis.probes import (
 )
 from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem
-from gdreg.display import counted
+from gdreg.support.display import counted
 
 _HISTORY = "costs has steps + 1 entries: the start, then one after each step"
 _NO_START = "costs leaves out the start. " + convention(

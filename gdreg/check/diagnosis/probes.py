@@ -9,7 +9,7 @@ from gdreg.check.answers import Hint, Subject, after, close, sentence, shown
 from gdreg.check.diagnosis.lookalikes import lookalike, scaled_lookalike
 from gdreg.check.diagnosis.ratios import ratio
 from gdreg.check.exercises import Problem
-from gdreg.display import listed
+from gdreg.support.display import listed
 
 _BY_ROW = ("X", "x", "y", "predicted")
 

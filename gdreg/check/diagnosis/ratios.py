@@ -7,7 +7,7 @@ import numpy as np
 
 from gdreg.check.answers import Hint, Subject, after, close, convention, sentence
 from gdreg.check.diagnosis.quantities import Quantities
-from gdreg.display import listed
+from gdreg.support.display import listed
 
 POWERS = (1, -1, 0.5, -0.5, 2, -2, 4, -4)
 

@@ -7,7 +7,7 @@ import numpy as np
 from gdreg.data.formula import mistakes
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.values import Value, categories
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 
 class Call(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from gdreg.data.formula.polynomials import orthonormal
 from gdreg.data.formula.terms import Term
 from gdreg.data.formula.values import Value, levels_used, per_level
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 _MOST_ORDERED_LEVELS = 95  # R's limit too
 

@@ -12,9 +12,9 @@ import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
 from gdreg.data.formula.values import Value, coded, number_text
-from gdreg.display import listed
-from gdreg.errors import InputError
-from gdreg.inputs import as_frame
+from gdreg.data.inputs import as_frame
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError
 
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "integer-na", "decimal", "empty")
 

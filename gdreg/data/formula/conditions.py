@@ -8,7 +8,7 @@ import pandas as pd
 from gdreg.data.formula.evaluation import evaluate, resolve
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import columns_in, parse
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 
 def where(table: Any, condition: str) -> pd.DataFrame:

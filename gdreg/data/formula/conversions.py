@@ -7,7 +7,7 @@ import numpy as np
 
 from gdreg.data.formula.calls import Call
 from gdreg.data.formula.values import CATEGORIES, Value, number, per_level, text_numbers
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 
 def as_numeric(call: Call, x: Value) -> Value:

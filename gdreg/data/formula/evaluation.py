@@ -11,7 +11,7 @@ from gdreg.data.formula.functions import FUNCTIONS
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import Node, label
 from gdreg.data.formula.values import Value, logical, number
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 _CONSTANTS = {
     **dict.fromkeys(("TRUE", "T"), logical(True)),

@@ -21,7 +21,7 @@ from gdreg.data.formula.values import (
     number,
     recode,
 )
-from gdreg.errors import InputError, refuse_oversize
+from gdreg.support.errors import InputError, refuse_oversize
 
 _TRUE, _FALSE, _ZERO, _ONE = logical(True), logical(False), number(0), number(1)
 _HIGHEST_DEGREE = 100

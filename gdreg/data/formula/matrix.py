@@ -15,7 +15,7 @@ from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import Node, columns_in
 from gdreg.data.formula.terms import MOST_COLUMNS, read_formula
 from gdreg.data.formula.values import Value, categories, number, recode
-from gdreg.errors import InputError, refuse_oversize
+from gdreg.support.errors import InputError, refuse_oversize
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.values import CATEGORIES, Value, per_level, text_numbers
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(

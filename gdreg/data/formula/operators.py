@@ -14,7 +14,7 @@ from gdreg.data.formula.values import (
     number,
     recode,
 )
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 _ARITHMETIC: dict[str, np.ufunc] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,

@@ -8,9 +8,9 @@ import numpy as np
 from gdreg.data.formula.columns import Header, listing, read
 from gdreg.data.formula.syntax import Node, label
 from gdreg.data.formula.values import CATEGORIES, Value, categories, recode, text_numbers
+from gdreg.data.inputs import as_frame
 from gdreg.data.trouble import refuse_trouble
-from gdreg.errors import InputError
-from gdreg.inputs import as_frame
+from gdreg.support.errors import InputError
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, NoReturn
 
 from gdreg.data.formula.values import number_text
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 # Loosest first, as in R's ?Syntax. "!" and "sign" (as in -x) stand before their operand.

@@ -12,8 +12,8 @@ from gdreg.data.formula.columns import Header
 from gdreg.data.formula.evaluation import resolve
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import BACKTICKS, Node, columns_in, label, parse
-from gdreg.errors import InputError
-from gdreg.inputs import as_frame
+from gdreg.data.inputs import as_frame
+from gdreg.support.errors import InputError
 
 MOST_COLUMNS = 100_000
 _MOST_CROSSED = 50

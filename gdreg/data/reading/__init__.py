@@ -20,8 +20,8 @@ from gdreg.data.reading.sheets import is_spreadsheet, sheet_as_csv
 from gdreg.data.reading.source import Source, as_utf8, read_bytes
 from gdreg.data.reading.table import build_table
 from gdreg.data.trouble import KEY
-from gdreg.display import counted, listed
-from gdreg.errors import InputError
+from gdreg.support.display import counted, listed
+from gdreg.support.errors import InputError
 
 __all__ = ["Reading", "read", "read_table"]
 

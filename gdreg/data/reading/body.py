@@ -14,8 +14,8 @@ import pandas as pd
 from gdreg.data.reading.cells import GAPS, is_number
 from gdreg.data.reading.layout import Layout
 from gdreg.data.reading.lines import SPACES, Row, is_comment, ragged, rows_of
-from gdreg.display import counted
-from gdreg.errors import InputError
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 NO_MARK = "\x01"  # As pandas' decimal mark, this leaves every fraction as text.
 

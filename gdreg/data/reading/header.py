@@ -6,8 +6,8 @@ from itertools import pairwise
 from gdreg.data.reading.cells import is_words, option, shown
 from gdreg.data.reading.lines import SPACES, Row, is_comment, rows_of
 from gdreg.data.reading.titles import kinds
-from gdreg.display import counted
-from gdreg.errors import InputError
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 
 def is_header(rows: list[Row], width: int, numeric: list[int]) -> bool:

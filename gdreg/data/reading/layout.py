@@ -15,8 +15,8 @@ from gdreg.data.reading.lines import (
     sample_size,
 )
 from gdreg.data.reading.titles import count_titles, is_rule
-from gdreg.display import counted
-from gdreg.errors import InputError
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 
 class Layout(NamedTuple):

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from gdreg.data.reading.cells import is_number, is_words, option, shown
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 SPACES = " "  # stands for any run of spaces and tabs
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}

@@ -11,8 +11,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, Shee
 
 from gdreg.data.reading.cells import is_number, option
 from gdreg.data.reading.source import refuse_size
-from gdreg.display import listed
-from gdreg.errors import InputError
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError
 
 CELL_LIMIT = 50_000_000  # in the rectangle from A1 to a sheet's last cell
 

@@ -8,7 +8,7 @@ from typing import IO, Any
 import chardet
 
 from gdreg.data.reading.cells import option
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 SIZE_LIMIT = 10**9  # bytes
 

@@ -12,8 +12,8 @@ from gdreg.data.reading.column import Column, Context, tidy
 from gdreg.data.reading.totals import refuse_totals
 from gdreg.data.reading.words import as_words
 from gdreg.data.trouble import KEY, Trouble
-from gdreg.display import counted
-from gdreg.errors import InputError
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 LABELS = ""  # the name of a column of row labels
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from gdreg.data.reading.cells import shown
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 _TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|somme|gesamt)\W*")
 _SUMMARY = re.compile(

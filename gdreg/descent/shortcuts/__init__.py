@@ -2,12 +2,12 @@
 
 from collections.abc import Generator
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent.history import Recording, Stretch
 from gdreg.descent.settings import Settings
 from gdreg.descent.shortcuts.batch import leap, stride
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl
+from gdreg.objective import Bowl
 
 
 def shortcut(

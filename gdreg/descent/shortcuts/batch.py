@@ -4,10 +4,10 @@ from collections.abc import Generator
 
 import numpy as np
 
+from gdreg.data.inputs import Array
 from gdreg.descent.history import Recording, Stretch
 from gdreg.descent.settings import Settings
-from gdreg.inputs import Array
-from gdreg.quadratic import Bowl
+from gdreg.objective import Bowl
 
 NUMBERS = 2**15  # in one stretch of iterates
 

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.blas import dgemv, dtrsv
 
+from gdreg.data.inputs import Array
 from gdreg.descent.history import Steps
-from gdreg.inputs import Array
 
 Rows = NDArray[np.intp]  # indexed by block, update within the block, and row within the update
 

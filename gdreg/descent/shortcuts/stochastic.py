@@ -7,14 +7,14 @@ from contextlib import closing
 
 import numpy as np
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent.history import Recording, Stretch
 from gdreg.descent.loop import epochs
 from gdreg.descent.settings import Settings
 from gdreg.descent.shortcuts.blocks import Blocks, Rows, iterates, make_blocks, solve
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl
-from gdreg.scaling import row_blocks
+from gdreg.objective import Bowl
+from gdreg.objective.scaling import row_blocks
 
 THREADED = 2**22  # numbers in the data, from which fetching rows is slow enough for a thread
 

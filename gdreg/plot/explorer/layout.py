@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent import Descent
-from gdreg.inputs import Array
 from gdreg.plot import geometry
 from gdreg.plot.geometry import Frame, Plane
 from gdreg.plot.names import distinct, short, unquoted
 from gdreg.plot.views import View, view_of
-from gdreg.problem import Problem
 
 Json = dict[str, Any]
 DRAWN_ROWS = 1600

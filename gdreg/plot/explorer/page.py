@@ -11,10 +11,10 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-from gdreg.errors import InputError
-from gdreg.files import whole_file
+from gdreg.data.problem import as_problem
 from gdreg.plot.explorer.scene import make_scene
-from gdreg.problem import as_problem
+from gdreg.support.errors import InputError
+from gdreg.support.files import whole_file
 
 
 @dataclass(frozen=True, repr=False)

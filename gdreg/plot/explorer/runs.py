@@ -10,15 +10,15 @@ import numpy as np
 from gdreg.closed_form import solve
 from gdreg.comparison import Comparison, compare
 from gdreg.comparison.diagnosis import Finding, diagnose
+from gdreg.data.problem import Problem
 from gdreg.descent import Descent, loop
 from gdreg.descent.outcome import judge
 from gdreg.descent.plan import round_down, stochastic_limit
 from gdreg.descent.record import conclude
 from gdreg.descent.settings import Settings
 from gdreg.descent.walk import walk
-from gdreg.errors import DescentWarning
-from gdreg.problem import Problem
-from gdreg.quadratic import AGREEMENT, Bowl, Point
+from gdreg.objective import AGREEMENT, Bowl, Point
+from gdreg.support.errors import DescentWarning
 
 STEPS = 500
 MOMENTUM = 0.9

@@ -4,14 +4,14 @@ from itertools import product
 
 import numpy as np
 
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent import Descent
-from gdreg.display import counted
-from gdreg.inputs import Array
+from gdreg.objective import Bowl, make_bowl
 from gdreg.plot import geometry
 from gdreg.plot.explorer.layout import BowlView, DataView, HistoryView, Json
 from gdreg.plot.explorer.runs import MOMENTUM, STEPS, Runner, Sweep, batch_sizes
-from gdreg.problem import Problem
-from gdreg.quadratic import Bowl, make_bowl
+from gdreg.support.display import counted
 
 LISTED = 12  # coefficients in the table
 NUMBERS = 56_000  # kept of all the runs on one scaling: this bounds the size of the page

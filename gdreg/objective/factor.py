@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from gdreg.display import listed
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.scaling import Scaling, row_blocks
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
+from gdreg.objective.scaling import Scaling, row_blocks
+from gdreg.support.display import listed
 
 EPS = float(np.finfo(np.float64).eps)
 # A column is collinear if less than this share of it is new. The last column of NIST's Filip

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdreg.errors import InputError
-from gdreg.factor import Factor, factorise
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.residuals import residuals_and_gradient
-from gdreg.scaling import row_blocks
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
+from gdreg.objective.factor import Factor, factorise
+from gdreg.objective.residuals import residuals_and_gradient
+from gdreg.objective.scaling import row_blocks
+from gdreg.support.errors import InputError
 
 
 class Point(NamedTuple):

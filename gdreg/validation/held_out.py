@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gdreg.display import counted
-from gdreg.errors import InputError
-from gdreg.inputs import (
+from gdreg.data.inputs import (
     Array,
     as_frame,
     as_vector,
@@ -17,6 +15,8 @@ from gdreg.inputs import (
     refuse_unpaired,
     whole_number,
 )
+from gdreg.support.display import counted
+from gdreg.support.errors import InputError
 
 
 def train_test_split(table: Any, test: float = 0.3, seed: int = 0) -> tuple[Any, Any]:

@@ -6,9 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from gdreg.display import counted, listed
-from gdreg.errors import InputError
-from gdreg.inputs import (
+from gdreg.data.inputs import (
     Array,
     Frozen,
     as_columns,
@@ -22,6 +20,8 @@ from gdreg.inputs import (
     starts_with_ones,
     with_ones,
 )
+from gdreg.support.display import counted, listed
+from gdreg.support.errors import InputError
 
 
 class Recipe(Protocol):

@@ -1,8 +1,8 @@
 """J as a bowl: its curvature, the learning rates it allows, and how long descent will take."""
 
-from gdreg.quadratic.bowl import Bowl, Point, make_bowl
-from gdreg.quadratic.curvature import Curvature, curvature
-from gdreg.quadratic.forecast import AGREEMENT, Forecast, make_forecast
+from gdreg.objective.bowl import Bowl, Point, make_bowl
+from gdreg.objective.curvature import Curvature, curvature
+from gdreg.objective.forecast import AGREEMENT, Forecast, make_forecast
 
 __all__ = [
     "AGREEMENT", "Bowl", "Curvature", "Forecast", "Point", "curvature", "make_bowl",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from gdreg.errors import InputError
+from gdreg.support.errors import InputError
 
 
 @contextmanager

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gdreg.factor import Factor, total_weight
-from gdreg.inputs import Array
-from gdreg.problem import Problem
-from gdreg.scaling import row_blocks
+from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
+from gdreg.objective.factor import Factor, total_weight
+from gdreg.objective.scaling import row_blocks
 
 
 def residuals_and_gradient(problem: Problem, factor: Factor, scaled: Array) -> tuple[Array, Array]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.errors import InputError, refuse_oversize
+from gdreg.support.errors import InputError, refuse_oversize
 
 Array = NDArray[np.float64]
 

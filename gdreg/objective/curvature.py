@@ -4,11 +4,11 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-from gdreg.display import Block, Report, Table, counted
-from gdreg.inputs import flag, number_in
-from gdreg.problem import as_problem
-from gdreg.quadratic.bowl import Bowl, make_bowl
-from gdreg.quadratic.forecast import make_forecast
+from gdreg.data.inputs import flag, number_in
+from gdreg.data.problem import as_problem
+from gdreg.objective.bowl import Bowl, make_bowl
+from gdreg.objective.forecast import make_forecast
+from gdreg.support.display import Block, Report, Table, counted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

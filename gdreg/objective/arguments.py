@@ -2,8 +2,7 @@
 
 from typing import Any
 
-from gdreg.errors import InputError
-from gdreg.inputs import (
+from gdreg.data.inputs import (
     Array,
     as_columns,
     as_vector,
@@ -11,7 +10,8 @@ from gdreg.inputs import (
     starts_with_ones,
     with_ones,
 )
-from gdreg.problem import as_problem
+from gdreg.data.problem import as_problem
+from gdreg.support.errors import InputError
 
 
 def checked(theta: Any, X: Any, y: Any) -> tuple[Array, Array, Array]:

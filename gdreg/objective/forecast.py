@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdreg.inputs import Array
-from gdreg.quadratic.bowl import Bowl
+from gdreg.data.inputs import Array
+from gdreg.objective.bowl import Bowl
 
 AGREEMENT = 1e-6  # the relative gap at which descent agrees with the exact answer
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gdreg.inputs import Array
+from gdreg.data.inputs import Array
 
 BLOCK = 2**16  # numbers in a block of rows: few enough to stay in the processor's cache
 
