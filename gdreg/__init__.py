@@ -19,13 +19,14 @@ if TYPE_CHECKING:
     from gdreg.model import cost, gradient, hypothesis
     from gdreg.objective import Curvature, curvature
     from gdreg.validation.held_out import r_squared, rmse, train_test_split
+    from gdreg.validation.simulation import simulate
 
 __version__ = "0.1.0"
 
 __all__ = [
     "Comparison", "Curvature", "Descent", "DescentWarning", "Fit", "InputError", "check",
     "compare", "cost", "curvature", "gradient", "gradient_descent", "hypothesis", "lm", "load",
-    "normal_equation", "plot", "r_squared", "read_table", "rmse", "train_test_split",
+    "normal_equation", "plot", "r_squared", "read_table", "rmse", "simulate", "train_test_split",
 ]  # fmt: skip
 
 _HOMES = {
@@ -35,6 +36,7 @@ _HOMES = {
     "data.reading": ("read_table",),
     "descent": ("Descent", "gradient_descent"),
     "validation.held_out": ("r_squared", "rmse", "train_test_split"),
+    "validation.simulation": ("simulate",),
     "inference": ("Fit", "lm"),
     "model": ("cost", "gradient", "hypothesis"),
     "objective": ("Curvature", "curvature"),
