@@ -113,15 +113,15 @@ def _apply(node: Node, call: Call) -> Value:
         raise InputError(
             f"{call.label} is a list, which only goes after %in%, levels = or labels =."
         )
-    arguments = {
+    values = {
         name: _items(part, call) if name in _LIST_ARGUMENTS else _operand(part, call)
-        for name, part in _arguments(node, call).items()
+        for name, part in arguments(node).items()
     }
-    return FUNCTIONS[node.text](call, **arguments)
+    return FUNCTIONS[node.text](call, **values)
 
 
-def _arguments(node: Node, call: Call) -> dict[str, Node]:
-    """Match as R does: keywords first, which may be cut short, and then the rest in order."""
+def arguments(node: Node) -> dict[str, Node]:
+    """A call's arguments by name, matched as in R: keywords (or their starts), then by order."""
     _, *parameters = inspect.signature(FUNCTIONS[node.text]).parameters.values()
     names = {p.name.replace("_", "."): p for p in parameters}
     given: dict[str, Node] = {}
@@ -135,5 +135,5 @@ def _arguments(node: Node, call: Call) -> dict[str, Node]:
     needed = {p.name for p in parameters if p.default is p.empty}
     if len(given) < len(node.parts) or not needed <= given.keys():
         usage = ", ".join(name if p.name in needed else f"{name} = " for name, p in names.items())
-        raise InputError(f"The arguments of {call.label} do not fit {node.text}({usage}).")
+        raise InputError(f"The arguments of {label(node)} do not fit {node.text}({usage}).")
     return given

@@ -158,10 +158,11 @@ _ELEMENTWISE: dict[str, np.ufunc] = {
     "abs": np.abs, "sign": np.sign, "floor": np.floor, "ceiling": np.ceil, "sin": np.sin,
     "cos": np.cos, "tan": np.tan, "asin": np.arcsin, "acos": np.arccos, "atan": np.arctan,
 }  # fmt: skip
-_SUMMARIES: dict[str, Callable] = {
+SUMMARIES: dict[str, Callable] = {
     "mean": np.mean, "median": np.median, "min": np.min, "max": np.max,
     "sd": lambda x: _spread(x - x.mean()),
 }  # fmt: skip
+FACTORS = ("factor", "as.factor", "ordered", "relevel")
 FUNCTIONS: dict[str, Callable[..., Value]] = {
     "I": lambda call, x: x,
     "log": _log,
@@ -171,7 +172,7 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "pmax": partial(_pairwise, np.maximum),
     "ifelse": _ifelse,
     "is.na": lambda call, x: logical(x.missing),
-    **{name: partial(_summary, function) for name, function in _SUMMARIES.items()},
+    **{name: partial(_summary, function) for name, function in SUMMARIES.items()},
     "scale": _scale,
     "poly": _poly,
     "factor": _factor,

@@ -10,9 +10,10 @@ import numpy as np
 from gdreg.data.formula import coding
 from gdreg.data.formula.columns import new_table
 from gdreg.data.formula.evaluation import evaluate
+from gdreg.data.formula.learned import depends_on_rows
 from gdreg.data.formula.mistakes import numbers, refuse_false_factor, refuse_unusable
 from gdreg.data.formula.scope import Scope
-from gdreg.data.formula.syntax import Node, columns_in
+from gdreg.data.formula.syntax import Node, columns_in, label
 from gdreg.data.formula.terms import MOST_COLUMNS, read_formula
 from gdreg.data.formula.values import Value, categories, number, recode
 from gdreg.support.errors import InputError, refuse_oversize
@@ -32,6 +33,17 @@ class Recipe:
     def variables(self) -> tuple[str, ...]:
         """The table's columns that the right side reads."""
         return columns_in(*self.right)
+
+    @property
+    def learned_terms(self) -> tuple[str, ...]:
+        """The variables, on either side, whose columns depend on which rows were given.
+
+        A θ that was fitted with one of these means something else on another table.
+        """
+        variables = zip((self.left, *self.right), ((), *self.levels), strict=True)
+        return tuple(
+            label(node) for node, levels in variables if depends_on_rows(node, levels, self.learned)
+        )
 
     def features(self, new: Any) -> np.ndarray:
         """One row of features for each new row; all NaN if a value that it needs is missing."""
