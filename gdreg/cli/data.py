@@ -67,7 +67,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def read_data(name: str, options: dict[str, Any]) -> Reading:
+def read_named(name: str, options: dict[str, Any]) -> Reading:
     """Read a file, standard input or a bundled set, and say in one line what was read."""
     from gdreg.data.reading import Reading, read
 
@@ -99,10 +99,17 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return {name: getattr(args, name) for name in READING_OPTIONS}
 
 
-def formula_and_table(args: argparse.Namespace) -> tuple[str, pd.DataFrame]:
+def read_data(args: argparse.Namespace) -> Reading:
+    return read_named(args.data, reading_options(args))
+
+
+def formula_and_table(
+    args: argparse.Namespace, data: Reading | None = None
+) -> tuple[str, pd.DataFrame]:
+    """The model, and the rows that --where keeps. Give `data` if DATA has been read already."""
     from gdreg.data.formula import last_on_rest, where
 
-    table = read_data(args.data, reading_options(args)).table
+    table = (data or read_data(args)).table
     if args.where is not None:
         table = where(table, args.where)
         say(f"Kept {counted(len(table), 'row')} where {args.where}.")

@@ -4,20 +4,13 @@ from __future__ import annotations
 
 import argparse
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import gdreg
-from gdreg.cli.data import add_command, formula_and_table, read_data, reading_options
+from gdreg.cli import predict
+from gdreg.cli.data import add_command, formula_and_table, read_data
 from gdreg.cli.output import CSV, FIGURE, check_outputs, print_json, write_csv, write_files
-from gdreg.support.display import Table, as_text, counted
 from gdreg.support.errors import DescentWarning, InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from gdreg.data.reading import Reading
 
 EXAMPLES = """\
 examples:
@@ -71,8 +64,9 @@ def run(args: argparse.Namespace) -> int:
     options = _descent_options(args)
     if args.test_fraction is not None and not 0 < args.test_fraction < 1:
         raise InputError(f"--test-fraction must be between 0 and 1, not {args.test_fraction:g}.")
-    formula, table = formula_and_table(args)
-    new = None if args.predict is None else _new_rows(args)
+    data = read_data(args)
+    formula, table = formula_and_table(args, data)
+    new = None if args.predict is None else predict.read_new_rows(args, data)
     test = None
     if args.test_fraction is not None:
         table, test = gdreg.train_test_split(table, args.test_fraction, options.get("seed", 0))
@@ -85,15 +79,14 @@ def run(args: argparse.Namespace) -> int:
         blocks[0] += f"\nDescent options for that: {_as_flags(comparison.options, options)}"
     usable = descent.status != "diverged"  # A diverged theta predicts nothing.
     if test is not None:
-        result["test"] = scores = _held_out(descent, test) if usable else None
-        blocks += [_scores_text(scores)] if scores else []
+        result["test"] = scores = predict.held_out_scores(descent, test) if usable else None
+        if scores:
+            blocks.append(predict.scores_text(scores))
     if new is not None:
         result["predictions"] = None
     if new is not None and usable:
-        with _about(args.predict):
-            rows = new.for_model(list(table.columns), descent.problem.recipe.variables)
-            result["predictions"] = descent.predict(rows)
-        blocks.append(_predictions_text(descent, rows, result["predictions"]))
+        result["predictions"], text = predict.predictions(descent, new, data, args.predict)
+        blocks.append(text)
     write_files(
         [
             (args.plot, lambda path: gdreg.plot.overview(descent).savefig(path)),
@@ -133,52 +126,6 @@ def _as_flags(remedy: dict[str, Any], given: dict[str, Any]) -> str:
         elif value is not None:
             words += [_flag(name), *map(str, value if isinstance(value, list) else [value])]
     return " ".join(words) or "none"
-
-
-def _new_rows(args: argparse.Namespace) -> Reading:
-    # A sheet's name and a header's line number belong to the one file.
-    header = args.header if isinstance(args.header, bool) else None
-    return read_data(args.predict, reading_options(args) | {"sheet": None, "header": header})
-
-
-@contextmanager
-def _about(rows: str) -> Iterator[None]:
-    """Say which rows a refusal is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{rows}: {error}") from None
-
-
-def _held_out(descent: gdreg.Descent, test: pd.DataFrame) -> dict[str, float]:
-    with _about("The held-out rows"):
-        held = descent.problem.rebuild(test)
-    if not len(held.y):
-        raise InputError("Every held-out row has a missing value. Try a larger --test-fraction.")
-    predicted = held.evaluate(descent.theta, held.features)
-    return {
-        "rows": len(held.y),
-        "dropped": held.dropped,
-        "r_squared": gdreg.r_squared(held.y, predicted),
-        "rmse": gdreg.rmse(held.y, predicted),
-    }
-
-
-def _scores_text(scores: dict[str, Any]) -> str:
-    dropped = f" ({scores['dropped']:,} more had missing values)" if scores["dropped"] else ""
-    return (
-        f"On {counted(scores['rows'], 'held-out row')}{dropped}: "
-        f"R-squared {_number(scores['r_squared'], 4)}, RMSE {_number(scores['rmse'], 5)}."
-    )
-
-
-def _predictions_text(descent: gdreg.Descent, new: pd.DataFrame, predictions: Any) -> str:
-    rows = [(str(label), _number(h, 8)) for label, h in zip(new.index, predictions, strict=True)]
-    return as_text(Table(("row", f"predicted {descent.problem.response}"), rows))
-
-
-def _number(value: float, digits: int) -> str:
-    return f"{value:.{digits}g}".replace("nan", "NA")
 
 
 def _as_dict(comparison: gdreg.Comparison) -> dict[str, Any]:
