@@ -225,7 +225,7 @@ def test_every_digit_is_kept(save):
 def test_says_what_it_assumed(save):
     reading = read(save("Title\n1,5;5 €\n2,5;7 €\n", "cp1252"))
     assert "; ".join(reading.notes) == (
-        "encoding Windows-1252; separated by semicolons; 1 line above the table skipped; "
+        "encoding cp1252; separated by semicolons; 1 line above the table skipped; "
         "no header, so the columns are x1 and y; decimal commas; currency signs dropped"
     )
 

@@ -5,17 +5,13 @@ import re
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-
 from gdreg.data.reading.cells import option
 from gdreg.support.errors import InputError
+from gdreg.support.text import decode
 
 SIZE_LIMIT = 10**9  # bytes
 
 Source = str | os.PathLike[str] | IO[Any]
-
-# Left to choose among all encodings, a detector garbles cp1252 files that are mostly numbers.
-_USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 _OTHER_FORMATS = {
     "a PDF": rb"%PDF",
@@ -79,27 +75,18 @@ def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
 
 
 def _recoded(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    name = (
-        encoding
-        or chardet.detect(data, include_encodings=_USUAL, max_bytes=len(data) or 1)["encoding"]
-    )
-    remedy = f"Save it as CSV in UTF-8, or name its encoding, such as {option('encoding', 'gbk')}."
-    if name is None:
-        raise InputError(
-            "It holds zero bytes or control characters, so it is neither a table of text nor a "
-            f"spreadsheet. {remedy}"
-        )
     try:
-        if not encoding and name in ("ascii", "utf-8") and data[-1:].isascii():
-            return data  # chardet has checked it all.
-        if not encoding and not name.lower().startswith("utf-8"):
-            notes.append(f"encoding {name}")
-        return data.decode(name).encode()
-    except LookupError:
-        raise InputError(f"There is no text encoding called {name!r}.") from None
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(f"Line {line} is not {name} text. {remedy}") from None
+        text, name = decode(data, encoding)
+    except InputError as error:
+        raise InputError(
+            f"{error} Save it as CSV in UTF-8, or name its encoding, such as "
+            f"{option('encoding', 'gbk')}."
+        ) from None
+    if name == "utf-8":
+        return data
+    if not encoding:
+        notes.append(f"encoding {name}")
+    return text.encode(errors="replace")
 
 
 def _refuse_other_formats(data: bytes) -> None:
