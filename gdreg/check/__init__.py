@@ -11,7 +11,7 @@ A check is silent when the function is right, and raises AssertionError when it 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from gdreg.check.exercises import NAMES, known, signature
+from gdreg.check.exercises import NAMES, built_in, known
 from gdreg.check.judge import Verdict, judge, missing
 from gdreg.check.results import NOTHING_FOUND, Results
 from gdreg.check.student import is_attempt
@@ -26,12 +26,12 @@ __all__ = [
 def _checker(name: str) -> Callable[[Callable[..., Any]], None]:
     def check(function: Callable[..., Any]) -> None:
         __tracebackhide__ = True  # pytest and IPython then leave this frame out
-        verdict = judge(name, function)
+        verdict = judge(built_in(name), function)
         if verdict.status != "passed":
             raise AssertionError(f"{name}: {verdict.message}")
 
     check.__name__ = check.__qualname__ = name
-    check.__doc__ = f"Raise AssertionError, with feedback, unless given a right {signature(name)}."
+    check.__doc__ = f"Raise AssertionError, with feedback, unless given a right {name} function."
     return check
 
 
@@ -53,9 +53,11 @@ cooks_distance = _checker("cooks_distance")
 def report(namespace: Mapping[str, Any], require: str | Iterable[str] = ()) -> Results:
     """Check the known functions in `namespace`, usually `globals()`, or only those in `require`."""
     defined = [name for name in NAMES if is_attempt(namespace.get(name))]
+    marked = {name: built_in(name) for name in known(require) or defined}
     verdicts: dict[str, Verdict] = {}
-    for name in known(require) or defined:
-        verdicts[name] = (
-            judge(name, namespace[name], verdicts) if name in defined else missing(name, namespace)
-        )
+    for name, exercise in marked.items():
+        if name in defined:
+            verdicts[name] = judge(exercise, namespace[name], marked, verdicts)
+        else:
+            verdicts[name] = missing(exercise, namespace)
     return Results(verdicts, () if verdicts else (NOTHING_FOUND,))

@@ -1,24 +1,42 @@
 """Reading what a function returned, holding it against the right answer, and writing it down."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from gdreg.check.exercises import Problem, solution
+from gdreg.check.exercises import Problem
 from gdreg.check.reference import Array
 
 TOLERANCE = 1e-6  # relative; admits any order of summation, and a guard such as std + 1e-8
+SINGLE_TOLERANCE = 2e-3  # where an argument is in float32
+MOST_ENTRIES = 1_000_000
+_DEEPEST = 6
+
+
+def is_bounded(value: Any) -> bool:
+    """False for a huge value, and for a list that holds itself, which NumPy would try to expand."""
+    level, count = [value], 0
+    for _ in range(_DEEPEST):
+        nested = [item for item in level if isinstance(item, list | tuple | range)]
+        count += sum(map(len, nested))
+        count += sum(item.size for item in level if isinstance(item, np.ndarray))
+        if count > MOST_ENTRIES or not nested:
+            return count <= MOST_ENTRIES
+        level = [inner for item in nested for inner in item]
+    return False
 
 
 def numbers(value: Any) -> Array | None:
     """`value` as floats, or None if it is anything but real numbers in a regular shape."""
     try:
+        if not is_bounded(value):
+            return None
         array = np.asarray(value)
         if array.dtype.kind == "O":
             return np.array([float(item + 0) for item in array.flat]).reshape(array.shape)
         return array.astype(float) if array.dtype.kind in "iuf" else None
-    except (TypeError, ValueError, OverflowError):
+    except (TypeError, ValueError, OverflowError, FloatingPointError):
         return None
 
 
@@ -29,122 +47,67 @@ def close(got: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
     return bool(np.isfinite(size) and np.abs(got - expected).max() <= tolerance * size + 1e-12)
 
 
-def parts(name: str, value: Any) -> list[Any]:
-    """The separate things returned: two for gradient_descent, otherwise one."""
-    return (
-        list(value) if name == "gradient_descent" and isinstance(value, tuple | list) else [value]
-    )
+def same(got: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
+    """Whether two values agree. A list, a tuple and an array of the same things are alike.
+
+    >>> same(([1, 2], "a"), (np.array([1.0, 2.0]), "a")), same([[1], [2]], [1, 2])
+    (True, False)
+    """
+    if isinstance(expected, Mapping):
+        keyed = isinstance(got, Mapping) and got.keys() == expected.keys()
+        return keyed and all(same(got[key], expected[key], tolerance) for key in expected)
+    if expected is None or isinstance(expected, str | bool | np.bool_):
+        kind = bool | np.bool_ if isinstance(expected, bool | np.bool_) else type(expected)
+        return isinstance(got, kind) and bool(got == expected)
+    right = None if isinstance(expected, tuple) else numbers(expected)
+    if right is not None:
+        return _same_numbers(numbers(got), right, tolerance)
+    yours, theirs = _items(got), _items(expected)
+    if theirs is None:
+        return type(got) is type(expected) and bool(got == expected)
+    if yours is None or len(yours) != len(theirs):
+        return False
+    return all(same(a, b, tolerance) for a, b in zip(yours, theirs, strict=True))
 
 
-def is_right(name: str, problem: Problem, value: Any, flatten: bool = False) -> bool:
+def _same_numbers(got: Array | None, expected: Array, tolerance: float) -> bool:
+    if got is None or got.shape != expected.shape:
+        return False
+    finite = np.isfinite(expected)
+    if finite.all():
+        return not finite.size or close(got, expected, tolerance)
+    gaps_agree = np.array_equal(got[~finite], expected[~finite], equal_nan=True)
+    return gaps_agree and _same_numbers(got[finite], expected[finite], tolerance)
+
+
+def _items(value: Any) -> list[Any] | None:
+    if isinstance(value, list | tuple):
+        return list(value)
+    return list(np.asarray(value)) if getattr(value, "ndim", 0) else None
+
+
+def is_right(problem: Problem, answer: Any, value: Any) -> bool:
     single = any(getattr(argument, "dtype", None) == np.float32 for argument in problem.values())
-    got, expected = parts(name, value), parts(name, solution(name)(**problem))
-    return len(got) == len(expected) and all(
-        close(flat(yours) if flatten else yours, np.array(right), 2e-3 if single else TOLERANCE)
-        for yours, right in zip(map(numbers, got), expected, strict=True)
-    )
-
-
-def flat(values: Array | None) -> Array | None:
-    return None if values is None else values.squeeze()
-
-
-class Subject(NamedTuple):
-    """One quantity to probe: the student's version, the right one, and both on each problem."""
-
-    name: str  # what it ought to be, which decides the mistakes that are looked for
-    noun: str  # what a message calls it
-    yours: Callable[[Problem], Any]  # gives NaN where the student's code gives no numbers
-    right: Callable[[Problem], Any]
-    problems: Sequence[Problem]
-    got: Sequence[Any] = ()
-    expected: Sequence[Any] = ()
-
-    def measured(self) -> "Subject":
-        got, expected = (list(map(side, self.problems)) for side in (self.yours, self.right))
-        return self._replace(got=got, expected=expected)
-
-    def equals(self, values: Sequence[Any]) -> bool:
-        """Both may be undefined in the same places, if most problems leave numbers to compare."""
-        compared = 0
-        for got, other in zip(map(np.squeeze, self.got), map(np.squeeze, values), strict=True):
-            finite = np.isfinite(got)
-            if not np.array_equal(finite, np.isfinite(other)):
-                return False
-            if finite.any() and not close(got[finite], other[finite]):
-                return False
-            compared += finite.any()
-        return compared >= 3
-
-    @property
-    def has_right_shape(self) -> bool:
-        return list(map(np.shape, self.got)) == list(map(np.shape, self.expected))
-
-    def part(self, name: str, noun: str, index: Any) -> "Subject":
-        """The same subject, narrowed to some entries of each answer."""
-
-        def narrowed(side: Callable[[Problem], Any]) -> Callable[[Problem], Any]:
-            return lambda problem: whole[index] if np.ndim(whole := side(problem)) else whole
-
-        got, expected = ([each[index] for each in side] for side in (self.got, self.expected))
-        yours, right = narrowed(self.yours), narrowed(self.right)
-        return Subject(name, noun, yours, right, self.problems, got, expected)
+    return same(value, answer, SINGLE_TOLERANCE if single else TOLERANCE)
 
 
 def shown(value: Any, digits: int = 7) -> str:
     """
-    >>> shown((np.array([[1, 2.5]]), 1 / 3))
-    '([[1, 2.5]], 0.3333333)'
+    >>> shown((np.array([[1, 2.5]]), 1 / 3, "a"))
+    "([[1, 2.5]], 0.3333333, 'a')"
     """
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and is_bounded(value):
         return f"({', '.join(shown(item, digits) for item in value[:8])})"
+    if value is None or isinstance(value, bool | np.bool_):
+        return str(value)
+    if isinstance(value, str):
+        return ascii(value[:60])
     array = numbers(value)
     if array is None:
-        return "None" if value is None else f"a {type(value).__name__}"
+        return f"a {type(value).__name__}"
     if array.ndim == 0:
         return f"{round(float(array), 12) + 0.0:.{digits}g}"
-    return f"[{', '.join(shown(item, digits) for item in array[:8])}{', ...' * (len(array) > 8)}]"
-
-
-class Hint(str):
-    """A symptom that is short of a cause, and perhaps a guess at one. The guess is dropped once
-    the slip has been found in the source."""
-
-    fact: str
-    guess: str
-
-    def __new__(cls, fact: str = "", guess: str = "") -> "Hint":
-        hint = super().__new__(cls, f"{fact} {guess}".strip())
-        hint.fact, hint.guess = fact, guess
-        return hint
-
-
-class Cause(str):
-    """A cause, after the symptom that shows it. One of the two is dropped once the slip has been
-    found in the source."""
-
-    symptom: str
-    cause: str
-
-    def __new__(cls, symptom: str = "", cause: str = "") -> "Cause":
-        both = super().__new__(cls, f"{symptom} {cause}")
-        both.symptom, both.cause = symptom, cause
-        return both
-
-
-def after(fact: str, found: str) -> str:
-    """`found` with a fact before it, and still a hint if it was one."""
-    if isinstance(found, Hint):
-        return Hint(f"{fact} {found.fact}".strip(), found.guess)
-    if isinstance(found, Cause):
-        return Cause(f"{fact} {found.symptom}", found.cause)
-    return Cause(fact, found)
-
-
-def convention(theirs: str, ours: str) -> str:
-    return f"That is another convention, in which {theirs}. In this assignment {ours}."
-
-
-def sentence(text: str) -> str:
-    """Start with a capital, unless the first word is a name from the code."""
-    return text if text.startswith(("theta", "costs")) else text[:1].upper() + text[1:]
+    items = [shown(item, digits) for item in array[:8]]
+    if len(array) > 8:
+        items.append("...")
+    return f"[{', '.join(items)}]"

@@ -17,7 +17,7 @@ from typing import Any
 
 from tqdm import tqdm
 
-from gdreg.check.exercises import NAMES, known
+from gdreg.check.exercises import NAMES, built_in, known
 from gdreg.check.judge import Verdict, missing
 from gdreg.check.results import NOTHING_FOUND, Results
 from gdreg.check.running import hushed
@@ -188,7 +188,8 @@ class _Job:
             self.finished = True
 
     def results(self) -> Results:
-        verdicts = {name: missing(name, {}) for name in self.task.require} | self.task.settled
+        verdicts = {name: missing(built_in(name), {}) for name in self.task.require}
+        verdicts |= self.task.settled
         notes = list(dict.fromkeys(self.notes))
         if len(notes) > MOST_NOTES:
             notes[MOST_NOTES:] = [f"There are {len(notes) - MOST_NOTES} more such notes."]

@@ -1,10 +1,10 @@
-"""The functions that students write, and the seeded problems on which they are judged."""
+"""An exercise is a function to write, with seeded problems and their answers. 13 are built in."""
 
 import inspect
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,36 @@ from gdreg.check import reference
 from gdreg.support.errors import InputError
 
 Problem = dict[str, Any]  # the arguments of one call, by name and in order
+
+
+class Helper(NamedTuple):
+    """An argument that is a function: the one of this name in the file that is being run."""
+
+    name: str
+
+
+class Exercise(NamedTuple):
+    name: str
+    parameters: Sequence[str]
+    problems: Sequence[Problem]
+    answers: Sequence[Any]  # one for each problem
+    reference: Callable[..., Any] | None = None  # None if only its answers were stored
+    convention: Mapping[str, Any] | None = None  # plain values, from `reviewing.recognise`
+    changes: Sequence[str] = ()  # the arguments that the reference itself changes in place
+
+    @property
+    def signature(self) -> str:
+        return self.name if self.methods else f"{self.name}({', '.join(self.parameters)})"
+
+    @property
+    def methods(self) -> Mapping[str, Sequence[str]]:
+        """For a class, the methods to call in turn, each with the names of its arguments."""
+        return dict((self.convention or {}).get("methods", ()))
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.name in NAMES and self.reference is getattr(reference, self.name)
+
 
 # In teaching order: each may be built on those before it.
 NAMES = (
@@ -48,23 +78,13 @@ def known(names: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(name for name in NAMES if name in wanted)
 
 
-def solution(name: str) -> Callable[..., Any]:
-    return getattr(reference, name)
-
-
 @cache
-def parameters(name: str) -> tuple[str, ...]:
-    return tuple(inspect.signature(solution(name)).parameters)
-
-
-def signature(name: str) -> str:
-    return f"{name}({', '.join(parameters(name))})"
-
-
-@cache
-def problems(name: str) -> tuple[Problem, ...]:
+def built_in(name: str) -> Exercise:
     plans = (*_PLANS, _WIDE) if name in NAMES[:4] else _PLANS
-    return tuple(_select(name, _data(name, seed, *plan)) for seed, plan in enumerate(plans))
+    problems = [_select(name, _data(name, seed, *plan)) for seed, plan in enumerate(plans)]
+    function = getattr(reference, name)
+    answers = [function(**problem) for problem in problems]
+    return Exercise(name, tuple(problems[0]), problems, answers, function)
 
 
 def small_problems(name: str) -> list[Problem]:
@@ -79,11 +99,15 @@ def small_problems(name: str) -> list[Problem]:
 
 
 def as_floats(problem: Problem) -> Problem:
-    return {k: v.astype(float) if isinstance(v, np.ndarray) else v for k, v in problem.items()}
+    return {
+        name: value.astype(float) if isinstance(value, np.ndarray) else value
+        for name, value in problem.items()
+    }
 
 
 def _select(name: str, data: Problem) -> Problem:
-    return {parameter: data[parameter] for parameter in parameters(name)}
+    parameters = inspect.signature(getattr(reference, name)).parameters
+    return {parameter: data[parameter] for parameter in parameters}
 
 
 def _data(name: str, seed: int, m: int, p: int, dtype: type, steps: int, rate: float) -> Problem:

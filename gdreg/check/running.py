@@ -2,30 +2,31 @@
 
 import builtins
 import dis
-import inspect
 import io
 import linecache
 import logging
-import re
+import math
 import sys
 import time
-import traceback
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from copy import copy
-from functools import wraps
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from gdreg.check.answers import Hint
-from gdreg.check.exercises import Problem, parameters, solution
+from gdreg.check.answers import same
+from gdreg.check.exercises import Exercise, Helper, Problem
 from gdreg.check.student import Namespace, home, is_gdreg
 
 LINE_LIMIT = 500_000  # the plainest loops need a twentieth of this on the largest problem
 SHORT_LIMIT = 10_000  # for a trial on a small problem
+TRIAL_MEMORY = 2**28  # bytes that an edited version of a function may take
+_LARGEST = {list: 2**20, tuple: 2**20, np.ndarray: 2**24, int: 2**10}  # bytes, in such a version
 # `while True: pass` compiles to this in Python 3.11, and so never begins a new line.
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
@@ -35,7 +36,7 @@ class Endless(BaseException):
 
 
 class OutOfTime(BaseException):
-    """The function is too slow to be run as often as the probes would like."""
+    """The function is too slow to be run as often as the search for a cause would like."""
 
 
 class NoKeyboard(EOFError):
@@ -64,9 +65,20 @@ class Sink(io.RawIOBase):
 class Outcome(NamedTuple):
     value: Any
     error: BaseException | None
-    changed: list[str]  # the arguments that were modified
     borrowed: str | None  # a gdreg function that was called
-    work: int  # the lines of the student's that ran, and the calls of any Python function
+    changed: Sequence[str] = ()  # the arguments that were modified
+
+
+@dataclass
+class Meter:
+    """Counts work, so that a search can be bounded in the same way on a busy machine."""
+
+    work: int = 0  # the student's lines that ran, and the calls of any Python function
+    deadline: float = math.inf
+    trying_edits: bool = False
+
+
+meter = Meter()
 
 
 def _no_input(prompt: object = "") -> NoReturn:
@@ -89,21 +101,55 @@ def hushed() -> Iterator[Sink]:
         logging.disable(level)
 
 
-def call(
-    function: Callable[..., Any],
-    problem: Problem,
-    limit: int = LINE_LIMIT,
-    deadline: float = np.inf,
-) -> Outcome:
-    """A trace function counts the student's lines and sees any call into gdreg."""
-    arguments = {name: copy(value) for name, value in problem.items()}
-    namespace, borrowed, lines, calls = home(function), None, 0, 0
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Leave the block at the first run of the student's code after this long."""
+    saved, meter.deadline = meter.deadline, min(meter.deadline, time.monotonic() + seconds)
+    try:
+        with suppress(OutOfTime):
+            yield
+    finally:
+        meter.deadline = saved
+
+
+@contextmanager
+def memory_limit() -> Iterator[None]:
+    """For edited code, which may do anything. On every system, `watch` then stops a run whose
+    variables grow huge. On Linux, an allocation past the limit fails as well."""
+    meter.trying_edits = True
+    if sys.platform == "linux":
+        import resource
+
+        saved = resource.getrlimit(resource.RLIMIT_AS)
+        pages = int(Path("/proc/self/statm").read_text(encoding="ascii").split()[0])
+        limit = pages * resource.getpagesize() + TRIAL_MEMORY
+        if saved[0] == resource.RLIM_INFINITY or limit < saved[0]:
+            resource.setrlimit(resource.RLIMIT_AS, (limit, saved[1]))
+    try:
+        yield
+    finally:
+        meter.trying_edits = False
+        if sys.platform == "linux":
+            resource.setrlimit(resource.RLIMIT_AS, saved)
+
+
+def watch(action: Callable[[], Any], namespace: Namespace | None, limit: int) -> Outcome:
+    """Run `action` under a trace function, which counts the lines of the code whose globals are
+    `namespace` and sees any call into gdreg."""
+    if time.monotonic() > meter.deadline:
+        raise OutOfTime
+    borrowed, lines, calls = None, 0, 0
 
     def on_line(frame: FrameType, event: str, argument: Any) -> Any:
         nonlocal lines
         lines += 1
-        if lines > limit or time.monotonic() > deadline:
+        if lines > limit:
             raise Endless
+        if lines % 8 == 0:
+            if time.monotonic() > meter.deadline:
+                raise OutOfTime
+            if meter.trying_edits and _has_outgrown(frame):
+                raise Endless
         return on_line
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:
@@ -112,56 +158,75 @@ def call(
         if frame.f_globals is namespace:
             frame.f_trace_opcodes = _JUMP_TO_ITSELF in frame.f_code.co_code
             return on_line
-        if not borrowed and _enters_gdreg(frame):
+        if not borrowed and is_gdreg(frame.f_code) and _enters_gdreg(frame, namespace):
             borrowed = frame.f_code.co_name
         return None
 
     value, error, tracer = None, None, sys.gettrace()
     sys.settrace(on_call)
     try:
-        value = function(*arguments.values())
+        value = action()
     except (Exception, SystemExit, Endless) as raised:
         error = raised
     finally:
         sys.settrace(tracer)
-    changed = [name for name in problem if not np.array_equal(problem[name], arguments[name])]
-    return Outcome(value, error, changed, borrowed, lines + calls)
+        meter.work += lines + calls
+    return Outcome(value, error, borrowed)
 
 
-def _enters_gdreg(frame: FrameType) -> bool:
-    def inside(frame: FrameType | None) -> bool:
-        return bool(frame and frame.f_globals is not globals() and is_gdreg(frame.f_code))
-
-    return inside(frame) and frame.f_code.co_name[0] not in "_<" and not inside(frame.f_back)
-
-
-def until(deadline: float, function: Callable[..., Any]) -> Callable[..., Any]:
-    """The function, but raising OutOfTime through `call` once the clock passes the deadline."""
-
-    @wraps(function)
-    def timed(*arguments: Any) -> Any:
-        if time.monotonic() > deadline:
-            raise OutOfTime
-        return function(*arguments)
-
-    return timed
+def _has_outgrown(frame: FrameType) -> bool:
+    return any(
+        sys.getsizeof(value) > _LARGEST[type(value)]
+        for value in frame.f_locals.values()
+        if type(value) in _LARGEST
+    )
 
 
-def stand_in(name: str, theirs: Any = None) -> Callable[..., Any]:
-    """A right version that the student's code may call without it counting as a call to gdreg.
-    It accepts the keywords of `theirs`, the version that it replaces, and ignores extra options."""
+def call(
+    exercise: Exercise, function: Callable[..., Any], problem: Problem, limit: int = LINE_LIMIT
+) -> Outcome:
+    """Give a function, or a class, copies of the arguments of one problem."""
+    namespace = home(function)
+    arguments = deepcopy(problem)
 
-    def untraced(*arguments: Any, **options: Any) -> Any:
-        tracer = sys.gettrace()
-        sys.settrace(None)
-        try:
-            if options and theirs:
-                arguments, options = inspect.signature(theirs).bind(*arguments, **options).args, {}
-            return solution(name)(*arguments[: len(parameters(name))], **options)
-        finally:
-            sys.settrace(tracer)
+    def _argument(name: str) -> Any:
+        value = arguments[name]
+        if not isinstance(value, Helper):
+            return value
+        if value.name not in (namespace or {}):
+            raise NameError(f"name {value.name!r} is not defined")
+        return (namespace or {})[value.name]
 
-    return untraced
+    def _run() -> Any:
+        if not exercise.methods:
+            return function(*map(_argument, problem))
+        (_, first), *later = exercise.methods.items()
+        model = function(**{name: _argument(name) for name in first})
+        return [getattr(model, method)(*map(_argument, names)) for method, names in later][-1]
+
+    outcome = watch(_run, namespace, limit)
+    changed = [name for name in problem if not _is_unchanged(problem[name], arguments[name])]
+    return outcome._replace(changed=[name for name in changed if name not in exercise.changes])
+
+
+def _is_unchanged(before: Any, after: Any) -> bool:
+    if isinstance(before, np.ndarray) and np.array_equal(before, after):
+        return True
+    return before is after or same(after, before, 0)
+
+
+def _enters_gdreg(frame: FrameType, namespace: Namespace | None) -> bool:
+    """Whether this frame of gdreg's was reached from the student's code, and not by the checker."""
+    caller = frame.f_back
+    if frame.f_globals is globals():  # the stand-ins for the screen and the keyboard
+        return False
+    if frame.f_code.co_name[0] in "_<" or not caller or is_gdreg(caller.f_code):
+        return False
+    while caller and not is_gdreg(caller.f_code):
+        if caller.f_globals is namespace:
+            return True
+        caller = caller.f_back
+    return False
 
 
 def place(filename: str, line: int) -> str:
@@ -174,33 +239,4 @@ def place(filename: str, line: int) -> str:
 def brief(text: str, most: int = 160) -> str:
     """A student's text on one line, without the control characters that a terminal would obey."""
     line = "".join(c if c.isprintable() else " " for c in text[:most]).strip()
-    return line + "..." * (len(text) > most)
-
-
-def mishap(error: BaseException, namespace: Namespace | None) -> str:
-    """What went wrong and on which of the student's own lines, worded to follow "It"."""
-    where, operator, step = "", "", error.__traceback__
-    while step:
-        code = step.tb_frame.f_code
-        # An endless loop is stopped anywhere, so its helpers' lines would say nothing.
-        if step.tb_frame.f_globals is namespace and not (where and isinstance(error, Endless)):
-            where = f" at {place(code.co_filename, step.tb_lineno or code.co_firstlineno)}"
-            found = (i for i in dis.get_instructions(code) if i.offset == step.tb_lasti)
-            operator = next((i.argrepr for i in found if i.opname == "BINARY_OP"), "")
-        step = step.tb_next
-    if isinstance(error, Endless):
-        return f"was stopped{where} after {LINE_LIMIT:,} lines: a loop is endless or far too long."
-    if isinstance(error, NoKeyboard):
-        return f"calls input(){where}, but nobody is there to type."
-    if isinstance(error, SystemExit):
-        return f"calls sys.exit(){where}."
-    if isinstance(error, MemoryError):
-        return f"ran out of memory{where}."
-    if isinstance(error, NotImplementedError):
-        return f"is not written yet: it raises NotImplementedError{where}."
-    said = traceback.format_exception_only(error)[-1].partition(": ")[2].rstrip(".\n")
-    said = brief(re.sub(r", with gufunc signature \S+", "", said))
-    text = f"raised {type(error).__name__}{where}" + (f": {said}." if said else ".")
-    if operator == "*" and "broadcast" in said:
-        return Hint(text, "The * there multiplies element by element; it is not a matrix product.")
-    return Hint(text, "In Python ^ is exclusive or, not a power." * (operator == "^"))
+    return f"{line}..." if len(text) > most else line

@@ -3,9 +3,9 @@
 import dis
 import inspect
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
+from functools import lru_cache, partial
 from numbers import Number
 from pathlib import Path
 from types import CodeType, FunctionType
@@ -32,10 +32,24 @@ def is_data(value: object) -> bool:
 def plain(function: Any) -> FunctionType | None:
     """The Python function under any decorator, partial, method or callable object."""
     function = inspect.unwrap(function)
+    if isinstance(function, type):
+        return next(iter(methods(function).values()), None)
     if isinstance(function, partial):
         return plain(function.func)
     candidates = function, getattr(function, "__func__", None), type(function).__call__
     return next((each for each in candidates if isinstance(each, FunctionType)), None)
+
+
+def methods(cls: type) -> dict[str, FunctionType]:
+    """Those that a class defines, or inherits from another in the same file."""
+    bases = [base for base in cls.__mro__[::-1] if base.__module__ == cls.__module__]
+    found = {}
+    for name, value in (item for base in bases for item in vars(base).items()):
+        inner = getattr(value, "__func__", None) or getattr(value, "fget", value)
+        if isinstance(inner, FunctionType):
+            found[name] = inspect.unwrap(inner)
+    written = [k for k, v in found.items() if v.__globals__.get("__name__") == cls.__module__]
+    return {name: found[name] for name in written if found[name].__code__.co_filename != "<string>"}
 
 
 def home(function: Any) -> Namespace | None:
@@ -43,12 +57,11 @@ def home(function: Any) -> Namespace | None:
     return getattr(plain(function), "__globals__", None)
 
 
-def instructions(code: CodeType) -> Iterator[dis.Instruction]:
+@lru_cache(maxsize=1024)
+def instructions(code: CodeType) -> list[dis.Instruction]:
     """Those of `code` and of the functions and comprehensions inside it."""
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from instructions(constant)
+    inner = [each for each in code.co_consts if isinstance(each, CodeType)]
+    return [*dis.get_instructions(code), *(step for each in inner for step in instructions(each))]
 
 
 def globals_read(code: CodeType) -> list[str]:
@@ -65,30 +78,48 @@ def outside(function: FunctionType) -> Namespace:
     return found
 
 
-def family(function: Any, without: tuple[str, ...] = ()) -> list[FunctionType]:
-    """The function and the student's helpers that it can reach, bar those named in `without`."""
-    members = list(filter(None, [plain(function)]))
+def family(function: Any, without: Collection[str] = ()) -> list[FunctionType]:
+    """A function, or a class's methods, and the student's helpers that can be reached from there,
+    bar those named in `without`."""
+    members = _own_functions(function)
     for member in members:
         for name, value in outside(member).items():
-            helper = plain(value) if callable(value) and name not in without else None
-            if helper and helper.__globals__ is member.__globals__ and helper not in members:
-                members.append(helper)
+            if callable(value) and name not in without:
+                helpers = [each for each in _own_functions(value) if each not in members]
+                members += [each for each in helpers if each.__globals__ is member.__globals__]
     return members
 
 
+def _own_functions(function: Any) -> list[FunctionType]:
+    inner = inspect.unwrap(function)
+    if isinstance(inner, type):
+        return list(methods(inner).values())
+    return list(filter(None, [plain(inner)]))
+
+
 @contextmanager
-def replaced(function: Any, substitutes: Mapping[str, Callable[..., Any]]) -> Iterator[None]:
+def given(namespace: Namespace, values: Mapping[str, Any]) -> Iterator[None]:
+    """Within the block, the namespace holds these values."""
+    saved = {name: namespace[name] for name in values if name in namespace}
+    namespace.update(values)
+    try:
+        yield
+    finally:
+        for name in values:
+            namespace.pop(name, None)
+        namespace.update(saved)
+
+
+@contextmanager
+def replaced(function: Any, substitutes: Mapping[str, Any]) -> Iterator[None]:
     """Within the block, the function and its helpers find the substitutes under these names."""
     with ExitStack() as undo:
         for member in family(function):
-            space, cells = member.__globals__, _cells(member)
-            for name, old in outside(member).items():
+            for name, cell in _cells(member).items():
                 if name in substitutes:
-                    assign: Callable[[Any], None] = partial(space.__setitem__, name)
-                    if name in cells:
-                        assign = partial(setattr, cells[name], "cell_contents")
-                    undo.callback(assign, old)
-                    assign(substitutes[name])
+                    undo.callback(setattr, cell, "cell_contents", cell.cell_contents)
+                    cell.cell_contents = substitutes[name]
+        undo.enter_context(given(home(function) or {}, substitutes))
         yield
 
 

@@ -14,8 +14,9 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from gdreg.check import exercises
+from gdreg.check.diagnosis.errors import raised
 from gdreg.check.judge import Verdict, judge, missing
-from gdreg.check.running import hushed, mishap, stand_in
+from gdreg.check.running import hushed
 from gdreg.check.student import Namespace, is_attempt
 from gdreg.check.submission import Statement, needed, statements
 
@@ -43,7 +44,8 @@ def work(task: Task, scratch: Path, journal: Path) -> None:
         namespace, functions, broken = _load(task, log)
         verdicts = dict(task.settled)
         names = task.require or [n for n in exercises.NAMES if n in functions or n in broken]
-        for name in names:
+        marked = {name: exercises.built_in(name) for name in names}
+        for name, exercise in marked.items():
             if name not in verdicts:
                 log("checking", name)
                 record = partial(log, "verdict", name)
@@ -51,12 +53,12 @@ def work(task: Task, scratch: Path, journal: Path) -> None:
                     verdicts[name] = Verdict("failed", broken[name])
                 elif name in functions:
                     seconds = 0.8 * task.timeout
-                    verdicts[name] = judge(name, functions[name], verdicts, seconds, record)
+                    verdicts[name] = judge(
+                        exercise, functions[name], marked, verdicts, seconds, record
+                    )
                 else:
-                    verdicts[name] = missing(name, namespace)
+                    verdicts[name] = missing(exercise, namespace)
                 record(verdicts[name])
-            if name in broken or name not in functions:
-                namespace[name] = stand_in(name)
         log("done")
     os._exit(0)  # without waiting for threads or exit handlers that the student left behind
 
@@ -100,7 +102,7 @@ def _run(statement: Statement, namespace: Namespace, unbound: set[str]) -> str:
         failure = statement.note
     except BaseException as error:
         follows = isinstance(error, NameError) and error.name in unbound and not statement.defines
-        failure = "" if follows else f"While loading, the file {mishap(error, namespace)}"
+        failure = "" if follows else raised(error, namespace, "While loading, the file").symptom
         if isinstance(error, FileNotFoundError):
             failure += " It runs in an empty folder."
     unbound |= statement.binds

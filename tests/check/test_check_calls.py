@@ -9,7 +9,7 @@ import pytest
 from check.submissions import LOOPS, UNUSUAL, VECTORISED, load, slip
 
 import gdreg
-from gdreg.check.exercises import NAMES, parameters, problems, solution
+from gdreg.check.exercises import NAMES, built_in
 from gdreg.check.judge import judge
 
 
@@ -62,14 +62,14 @@ def test_a_wrong_function_prints_nothing_either(capfd):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_hard_coded_answer_fails(name):
-    answer = solution(name)(**problems(name)[0])
+    answer = built_in(name).answers[0]
     with pytest.raises(AssertionError, match="hard-coded"):
         getattr(gdreg.check, name)(lambda *arguments: answer)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_changing_an_argument_fails(name):
-    right, first = load(VECTORISED)[name], parameters(name)[0]
+    right, first = load(VECTORISED)[name], built_in(name).parameters[0]
 
     def careless(*arguments):
         answer = right(*arguments)
@@ -98,12 +98,42 @@ def test_importing_gdreg_for_other_uses_is_fine():
     assert gdreg.check.report(load("import gdreg\nfrom gdreg import lm\n" + VECTORISED)).passed
 
 
-def test_a_faulty_earlier_function_is_replaced_and_then_put_back():
+def statuses(namespace, require):
+    verdicts = gdreg.check.report(namespace, require).functions
+    return [verdict.status for verdict in verdicts.values()]
+
+
+def test_a_marked_helper_loses_its_own_marks_alone_and_is_put_back():
     namespace = load(slip("hypothesis", "X @ theta", "2 * X @ theta"))
     theirs = namespace["hypothesis"]
-    gdreg.check.gradient_descent(namespace["gradient_descent"])
-    gdreg.check.cooks_distance(namespace["cooks_distance"])
+    assert statuses(namespace, NAMES) == ["failed", *["passed"] * 12]
     assert namespace["hypothesis"] is theirs
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [(" / len(y)", " // len(y)"), ("return", "raise NotImplementedError\n    return")],
+)
+def test_a_slip_in_a_helper_that_is_not_marked_fails_its_caller(old, new):
+    namespace = load(slip("gradient", old, new))
+    verdict = gdreg.check.report(namespace, "gradient_descent").functions["gradient_descent"]
+    assert (verdict.status, verdict.line) == ("failed", 12)
+    with pytest.raises(AssertionError, match="line 12"):
+        gdreg.check.gradient_descent(namespace["gradient_descent"])
+
+
+def test_an_absent_helper_is_forgiven_only_if_it_is_marked():
+    namespace = load(VECTORISED.replace("def gradient(", "def slope("))
+    assert statuses(namespace, "gradient, gradient_descent") == ["missing", "passed"]
+    assert statuses(namespace, "gradient_descent") == ["failed"]
+    assert "gradient" not in namespace
+
+
+def test_a_function_that_is_right_with_its_own_helper_passes():
+    summed = slip("gradient", " / len(y)", "")
+    namespace = load(slip("gradient_descent", "alpha *", "alpha / len(y) *", summed))
+    assert statuses(namespace, "gradient_descent") == ["passed"]
+    assert statuses(namespace, "gradient, gradient_descent") == ["failed", "passed"]
 
 
 def test_it_is_replaced_in_a_closure_and_behind_a_helper():
@@ -113,9 +143,10 @@ def test_it_is_replaced_in_a_closure_and_behind_a_helper():
     def errors(theta, X, y):
         return hypothesis(theta, X) - y
 
-    gdreg.check.cost(lambda theta, X, y: np.mean(errors(theta, X, y) ** 2) / 2)
-    with pytest.raises(AssertionError, match="not written yet"):
-        gdreg.check.hypothesis(hypothesis)
+    def cost(theta, X, y):
+        return np.mean(errors(theta, X, y) ** 2) / 2
+
+    assert statuses({"hypothesis": hypothesis, "cost": cost}, ()) == ["failed", "passed"]
 
 
 def test_swapped_parameters_cost_one_function_though_callers_follow_them():
@@ -130,12 +161,14 @@ def test_a_column_costs_one_function_though_callers_expect_it():
 
 
 def test_a_stand_in_takes_the_students_own_keywords():
-    gdreg.check.gradient_descent(load(slip("cost", " / 2", "", LOOPS))["gradient_descent"])
+    namespace = load(slip("cost", " / 2", "", LOOPS))
+    assert statuses(namespace, "cost, gradient_descent") == ["failed", "passed"]
 
 
-def test_two_slips_that_cancel_are_both_found():
-    source = slip("gradient", "X.T", "-X.T", slip("gradient_descent", "theta - ", "theta + "))
-    assert "judged with a correct gradient" in feedback("gradient_descent", source)
+def test_a_second_slip_is_found_with_the_first_put_right():
+    source = slip("gradient", "X.T", "2 * X.T", slip("gradient_descent", "theta - ", "theta + "))
+    verdict = gdreg.check.report(load(source)).functions["gradient_descent"]
+    assert "judged with a correct gradient" in verdict.message and verdict.line == 17
 
 
 def test_an_exception_is_reported_by_the_students_line_alone():
@@ -186,7 +219,7 @@ def test_with_no_known_cause_there_is_a_case_to_do_by_hand_and_no_claim():
 
 
 def test_a_function_too_slow_to_probe_still_gets_a_case():
-    verdict = judge("cost", load(slip("cost", "2 * ", ""))["cost"], seconds=-1)
+    verdict = judge(built_in("cost"), load(slip("cost", "2 * ", ""))["cost"], seconds=-1)
     assert verdict.message.startswith("Try this by hand")
 
 

@@ -108,7 +108,9 @@ def test_json_has_the_documented_shape(tmp_path, capsys):
     absent = {"status": "missing", "message": "There is no function hypothesis(theta, X)."}
     functions = {"hypothesis": absent, "cost": {"status": "passed", "message": ""}}
     printed = capsys.readouterr()
-    assert json.loads(printed.out) == [{"file": file, "passed": False, "functions": functions}]
+    (entry,) = json.loads(printed.out)
+    assert (entry["file"], entry["passed"]) == (file, False)
+    assert all(entry["functions"][name].items() >= functions[name].items() for name in functions)
     assert printed.err == ""
 
 

@@ -9,7 +9,11 @@ from numpy.testing import assert_allclose
 from scipy.stats import zscore
 
 from gdreg.check import reference
-from gdreg.check.exercises import NAMES, as_floats, problems
+from gdreg.check.exercises import NAMES, as_floats, built_in
+
+
+def problems(name):
+    return built_in(name).problems
 
 
 @pytest.mark.parametrize("problem", list(map(as_floats, problems("normal_equation"))))

@@ -13,9 +13,11 @@ from gdreg.check.diagnosis.syntax import (
     Site,
     altered,
     called,
+    is_attribute,
     is_library,
     is_number,
     parsed,
+    root,
     sign,
     text,
 )
@@ -40,16 +42,20 @@ def variables(site: Site, scope: Scope) -> Iterator[Edit]:
         if is_number(node):
             says = "the number {it} is hard-coded, where the value of {A} is needed"
             yield site.edit(rank, says, name, A=name)
-        elif isinstance(node, ast.Name) and node.id != name:
+        elif isinstance(site.parent, ast.Call) and root(site.parent.func) == name:
+            continue  # `h.append(h)` makes a list that holds itself
+        elif (isinstance(node, ast.Name) or is_attribute(node)) and text(node) != name:
             edit = site.edit(rank, _wrong_name(site, name, scope), name, A=name)
-            yield edit._replace(renames=(node.id, name))
+            yield edit._replace(renames=(text(node), name))
         elif isinstance(node, ast.Call | ast.Subscript) and name in scope.unused:
             says = "{it}{means} stands in the place of {A}, which is never used"
             yield site.edit(Rank.LOOSE, says, name, A=name)
 
 
 def _wrong_name(site: Site, name: str, scope: Scope) -> str:
-    old, changing = site.node.id, site.changing
+    old, changing = text(site.node), site.changing
+    if old in scope.undefined:
+        return "{it} is not defined anywhere: the value needed there is in {A}"
     if old in scope.outer:
         return "{it} is not a variable of this function: the value needed there is in {A}"
     if isinstance(getattr(site.parent, "ctx", None), ast.Store) and site.slot[1] == "value":
@@ -75,11 +81,13 @@ def counts(site: Site, scope: Scope) -> Iterator[Edit]:
     """A count of the wrong thing."""
     node = site.node
     in_range = called(site.parent, scope)[0] == "range"
-    result = ", so the loop makes the wrong number of passes" * in_range
+    result = ", so the loop makes the wrong number of passes" if in_range else ""
     if called(node, scope)[0] in ("len", "size") or text(node).endswith(
         (".size", ".shape[0]", ".shape[1]", ".shape[-1]")
     ):
         rank, says = Rank.SWAP, "{it}{means} is used"
+    elif text(node) in scope.undefined:
+        rank, says = Rank.STRUCTURE, "{it} is not defined anywhere, and is used"
     elif is_number(node) or text(node) in scope.outer:
         rank, says = Rank.LOOSE, "{it} is fixed, whatever the arguments,"
     else:
@@ -144,7 +152,7 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
     if isinstance(site.parent, ast.Attribute | ast.Subscript) and not sign(node):
         return
     it = f"({text(node)})"
-    for name in sorted(site.changing) if isinstance(node, ast.Name) else ():
+    for name in sorted(site.changing) if isinstance(node, ast.Name) or is_attribute(node) else ():
         says = "all of {it} is used, where only the part for this {A} is needed"
         for index in (name, f":, {name}"):
             yield site.edit(Rank.LOOSE, says, f"{it}[{index}]", A=name)

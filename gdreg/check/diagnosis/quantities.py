@@ -1,4 +1,4 @@
-"""The textbook's quantities for one problem, from which the probes build their comparisons."""
+"""The textbook's quantities for one problem, from which wrong formulas are built."""
 
 from typing import Any
 
@@ -61,7 +61,7 @@ class Quantities:
             known |= {"the intercept": self.theta[0], "the slope": self.theta[1], "Sxx": self.sxx}
         return known
 
-    def factors(self, name: str, with_data: bool) -> dict[str, Any]:
+    def factors(self, name: str) -> dict[str, Any]:
         """What a wrong answer to the function `name` may have been multiplied or divided by."""
         m, p = self.m, self.p
         sizes = {"m": m, "m - 1": m - 1, "m - 2": m - 2, "m + 1": m + 1, "alpha": self.alpha}
@@ -70,7 +70,7 @@ class Quantities:
             sizes |= {"m - p - 1": m - p - 1, "m - p + 1": m - p + 1}
         if "steps" in self.problem:
             sizes["steps"] = self.problem["steps"]
-        return sizes | (self._data_factors(name) if with_data else {})
+        return sizes | self._data_factors(name)
 
     def _data_factors(self, name: str) -> dict[str, Any]:
         spread = {"s": self.s, "SSE": self.sse, "SST": self.sst, "sum(y^2)": self.y @ self.y}
@@ -94,4 +94,4 @@ class Quantities:
             shares = {"leverage": hat, "1 - leverage": 1 - hat, "1 + leverage": 1 + hat}
             residuals = {"residual": -self.e, "abs(residual)": abs(self.e)}
             return shares | {"1 - leverage^2": 1 - hat**2} | residuals | spread
-        return spread if name in ("residual_standard_error", "share") else {}
+        return spread if name == "residual_standard_error" else {}

@@ -1,12 +1,13 @@
 """How the ratio to the right answer depends on the sizes, on alpha and on the data."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdreg.check.answers import Hint, Subject, after, close, convention, sentence
-from gdreg.check.diagnosis.quantities import Quantities
+from gdreg.check.answers import close
+from gdreg.check.diagnosis.evidence import Evidence
+from gdreg.check.diagnosis.findings import Finding, convention
 from gdreg.support.display import listed
 
 POWERS = (1, -1, 0.5, -0.5, 2, -2, 4, -4)
@@ -24,15 +25,14 @@ _GLOSSARY = {
 _COST = "the cost is SSE/(2m)"
 _SUMMED = "The rows are summed and not averaged: nothing divides by m."
 _FEATURES = "It divides by the number of features (columns) where the number of rows belongs."
-_UPHILL = Hint("The sign is reversed.", "Check the order of the error, and each + or - in a step.")
 _MIXED = "One of the covariance and the variance divides by m, and the other by m - 1"
 _FREEDOM = "Check the degrees of freedom: the divisor of SSE is "
-_MEANINGS: dict[str, dict[str, str]] = {
+_MEANINGS: dict[str, dict[str, str | Finding]] = {
     "cost": {
         "2": convention("the cost is the mean squared error SSE/m, with no half", _COST),
         "m": convention("the cost is SSE/2, summed and not averaged over the rows", _COST),
         "2 * m": convention("the cost is the plain sum SSE, not divided by 2m", _COST),
-        "m^2": Hint("It multiplies by m where it should divide.", "Are brackets missing?"),
+        "m^2": "It multiplies by m where it should divide. Are brackets missing?",
         "4": "It multiplies by 2 where it should divide.",
         "0.5": "It is halved twice.",
         "1 / m": "It divides by m twice.",
@@ -44,7 +44,6 @@ _MEANINGS: dict[str, dict[str, str]] = {
         "2": convention("the cost is SSE/m, so its gradient has a 2", f"{_COST} and the 2 cancels"),
         "2 * m": f"{_SUMMED} There is also a factor 2, which the half in the cost cancels.",
         "0.5": "It keeps the half from the cost, which cancels when the square is differentiated.",
-        "-1": _UPHILL,
         "1 / m": "It divides by m once too often.",
         "m^2": "It multiplies by m where it should divide.",
         "m / p": _FEATURES,
@@ -53,7 +52,6 @@ _MEANINGS: dict[str, dict[str, str]] = {
         "alpha": "The step is multiplied by alpha twice.",
         "1 / alpha^2": "The step is divided by alpha.",
     },
-    "row step": {"-1": _UPHILL},
     "features": {
         "sqrt(m - 1) / sqrt(m)": convention(
             "the standard deviation divides by m - 1 (ddof 1)", "it divides by m (ddof 0)"
@@ -61,11 +59,6 @@ _MEANINGS: dict[str, dict[str, str]] = {
         "sd": "The columns are centred but not divided by their standard deviation.",
         "1 / sd": "It divides by the variance, not by its square root.",
         "sd / range": convention("columns are divided by their range", "they are divided by sd"),
-    },
-    "share": {
-        "1 / m": "SSE is averaged over the rows but SST is summed.",
-        "m": "SST is averaged over the rows but SSE is summed.",
-        "0.5": "SSE is halved, as in the cost.",
     },
     "slope": {
         "m / (m - 1)": f"{_MIXED} (np.cov and np.var differ in this).",
@@ -126,16 +119,17 @@ def _power(name: str, power: float) -> str:
     return (f"({name})" if " " in name else name) + (f"^{power}" if power > 1 else "")
 
 
-def find_law(subject: Subject, expected: Sequence[Any], thorough: bool = True) -> Law | None:
-    """The simplest law that turns `expected` into the student's values on every problem."""
-    if any(np.shape(a) != np.shape(b) for a, b in zip(subject.got, expected, strict=True)):
+def find_law(evidence: Evidence) -> Law | None:
+    """The simplest law that turns the right values into the student's on every problem."""
+    if not evidence.has_right_shape:
         return None
-    got, right = (np.concatenate(list(map(np.ravel, side))) for side in (subject.got, expected))
+    expected = evidence.expected
+    got, right = (np.concatenate(list(map(np.ravel, side))) for side in (evidence.got, expected))
     usable = np.concatenate([np.ravel(abs(each) > 1e-3 * np.max(abs(each))) for each in expected])
-    if usable.sum() < 5 or not np.all(np.isfinite(np.log(abs(got / right))[usable])):
+    if usable.sum() < 3 or not np.all(np.isfinite(np.log(abs(got / right))[usable])):
         return None
-    factors = _factors(subject, expected, thorough)
-    for terms in _candidates(got[usable] / right[usable], factors, usable, 3 if thorough else 2):
+    factors = _factors(evidence)
+    for terms in _candidates(got[usable] / right[usable], factors, usable, usable.sum() // 3):
         scaled = right * np.prod([factors[name] ** power for name, power in terms], axis=0)
         constant = float(np.median((got / scaled)[usable]))
         if close(got, constant * scaled) and np.allclose((got / scaled / constant)[usable], 1):
@@ -143,10 +137,11 @@ def find_law(subject: Subject, expected: Sequence[Any], thorough: bool = True) -
     return None
 
 
-def _factors(subject: Subject, expected: Sequence[Any], with_data: bool) -> dict[str, Any]:
+def _factors(evidence: Evidence) -> dict[str, Any]:
     """Each factor's value at every entry of every answer."""
-    tables = [Quantities(problem).factors(subject.name, with_data) for problem in subject.problems]
-    shapes, factors = list(map(np.shape, expected)), {}
+    tables = [known.factors(evidence.kind) for known in evidence.known]
+    tables = tables or [{"m": m, "m - 1": m - 1} for m in evidence.rows]
+    shapes, factors = list(map(np.shape, evidence.expected)), {}
     for name in tables[0]:
         pairs = [(table[name], shape) for table, shape in zip(tables, shapes, strict=True)]
         if all(np.shape(value) in ((), shape, shape[1:]) for value, shape in pairs):
@@ -166,30 +161,33 @@ def _candidates(
     each = np.array([marks[name] * power for name, power in terms])
     rest = weights @ np.log(abs(ratios))
     yield ()
-    for length in range(1, most + 1):
+    for length in range(1, min(most, 2) + 1):
         rest = np.subtract.outer(rest, each)
         for found in np.argwhere(abs(rest) < 1e-5)[:200]:
             if len({terms[i][0] for i in found}) == length:
                 yield tuple(terms[i] for i in found)
 
 
-def glossed(law: Law) -> str:
+def _glossed(law: Law) -> str:
     words = {word for name, _ in law.terms for word in name.split()}
     notes = [note for word, note in _GLOSSARY.items() if word in words]
     return f" (where {'; '.join(notes)})" if notes else ""
 
 
-def ratio(subject: Subject) -> str | None:
-    law = find_law(subject, subject.expected)
+def ratio(evidence: Evidence) -> Finding | None:
+    law = find_law(evidence)
     if law is None or str(law) == "1":
         return None
-    fact = f"{subject.noun} is always {law} times the right value{glossed(law)}."
-    if meaning := _MEANINGS.get(subject.name, {}).get(str(law)):
-        return after(sentence(fact), meaning)
+    fact = f"{evidence.noun} is always {law} times the right value{_glossed(law)}."
+    label = f"the result is {law} times the right value"
+    meaning = _MEANINGS.get(evidence.kind, {}).get(str(law))
+    if isinstance(meaning, Finding):
+        return meaning._replace(symptom=fact)
+    if meaning:
+        return Finding(fact, meaning, label=label)
     if law.terms[1:] or not {"m", "p", "alpha"}.issuperset(dict(law.terms)):
-        # Hard to read, so it is given only for want of anything better.
-        return Hint("", sentence(f"{fact} {_guess(law)}"))
-    return Hint(sentence(fact), _guess(law))
+        return Finding(guess=f"{fact} {_guess(law)}", label=label)  # hard to read, so a last resort
+    return Finding(fact, guess=_guess(law), label=label)
 
 
 def _guess(law: Law) -> str:

@@ -39,6 +39,9 @@ def storage(site: Site, scope: Scope) -> Iterator[Edit]:
     elif isinstance(node, ast.Assign):
         target, value = text(node.targets[0]), f"({text(node.value)})"
         says = "`=` overwrites {A} each time, so what it held is lost and not built on"
+        if text(node.value)[0] in "+-":
+            now = text(node.value)[0]
+            says = f"`={now}` in place of `{now}=` overwrites {{A}}, so what it held is lost"
         for new in (f"{target} + {value}", f"{target} - {value}"):
             yield site.edit(Rank.SWAP, says, parsed(f"{target} = {new}"), A=target)
         says = "{A} can be an integer array, so fractions stored in it are cut off"

@@ -43,9 +43,10 @@ class Edit(NamedTuple):
 class Scope(NamedTuple):
     names: list[str]  # the function's parameters and variables
     outer: set[str]  # the data that it reads from outside, and the names that nothing defines
+    undefined: set[str]  # the latter alone
     unused: list[str]  # those of `names` that are never read
     matrix: str  # its name for X, if it is given one
-    quantities: list[str]  # the keys of KNOWN
+    quantities: Sequence[str]  # the keys of KNOWN
     counts: dict[str, str]  # "rows" and "columns", as expressions in its own parameters
 
 
@@ -101,9 +102,16 @@ def is_number(node: Any) -> bool:
     return isinstance(node, ast.Constant) and type(node.value) in (int, float)
 
 
+def is_attribute(node: Any) -> bool:
+    """True of `self.w`, which is a variable as much as `w` is."""
+    return isinstance(node, ast.Attribute) and getattr(node.value, "id", "") == "self"
+
+
 def root(node: Any) -> str:
-    """The name at the start of `a.b[c]`."""
+    """The variable at the start of `a.b[c]`."""
     while isinstance(node, ast.Attribute | ast.Subscript):
+        if is_attribute(node):
+            return text(node)
         node = node.value
     return getattr(node, "id", "")
 
@@ -114,7 +122,7 @@ def assigned(tree: Any) -> set[str]:
 
 def is_library(node: Any, scope: Scope) -> bool:
     """True of `np` and `np.linalg`, and false of `X.T`."""
-    name = root(node)
+    name = root(node).partition(".")[0]
     return bool(name) and name not in scope.names and name not in scope.outer
 
 

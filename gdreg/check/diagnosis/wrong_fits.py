@@ -7,7 +7,7 @@ import numpy as np
 from numpy.linalg import inv, solve
 
 from gdreg.check import reference
-from gdreg.check.answers import Hint, convention
+from gdreg.check.diagnosis.findings import Finding, convention
 from gdreg.check.diagnosis.quantities import Quantities
 
 _APART = (
@@ -15,18 +15,18 @@ _APART = (
     "Each row's error must meet that same row of X."
 )
 
-Mistake = tuple[str, Callable[[Quantities], Any]]
+Mistake = tuple[str | Finding, Callable[[Quantities], Any]]
 
-GRID = Hint(
+GRID = Finding(
     "Every prediction is compared with every y: that broadcasts to an m x m table of errors.",
-    "A column-shaped y or theta does this when it is set against a flat array.",
+    guess="A column-shaped y or theta does this when it is set against a flat array.",
 )
 _STAR = "It uses *, which multiplies element by element, where a matrix product (@) belongs."
 _UNSUMMED = "It returns one term for each row: the sum over the rows is missing."
 SUM_FIRST = "The errors are summed first and squared afterwards, so they can cancel."
-_LAST_ROW = Hint(
+_LAST_ROW = Finding(
     "Only the last row counts.",
-    "The accumulation is outside the loop over rows, or overwrites the total (= or =+ for +=).",
+    guess="The total is added to outside the loop over rows, or overwritten (= or =+ for +=).",
 )
 
 
@@ -60,7 +60,7 @@ def _overwritten(X: Any, y: Any, theta: Any, alpha: float) -> Any:
     return -alpha * reference.gradient(theta, X, y)
 
 
-_NOT_SIMULTANEOUS = (
+NOT_SIMULTANEOUS = (
     "The update is not simultaneous: each entry of theta is changed before the next one's "
     "derivative is computed, so later entries see a mixture of old and new."
 )
@@ -136,7 +136,7 @@ MISTAKES: dict[str, list[Mistake]] = {
         ),
     ],
     "step": [
-        (_NOT_SIMULTANEOUS, lambda q: _one_at_a_time(q.X, q.y, q.theta, q.alpha)),
+        (NOT_SIMULTANEOUS, lambda q: _one_at_a_time(q.X, q.y, q.theta, q.alpha)),
         (_OVERWRITTEN, lambda q: -q.alpha * q.g),
         ("theta is replaced by the step and not moved by it.", lambda q: q.alpha * q.g),
         ("It subtracts the cost, not its gradient.", lambda q: q.theta - q.alpha * q.sse / 2 / q.m),
@@ -146,16 +146,19 @@ MISTAKES: dict[str, list[Mistake]] = {
         ),
     ],
     "sgd_epoch": [
-        (_NOT_SIMULTANEOUS, lambda q: _epoch(q, _one_at_a_time)),
+        (NOT_SIMULTANEOUS, lambda q: _epoch(q, _one_at_a_time)),
         (_OVERWRITTEN, lambda q: _epoch(q, _overwritten)),
         ("An accumulator is never reset: each step includes those of earlier rows.", _unreset),
         (
-            "Each step is too short. " + convention("it is divided by m", "it is not"),
+            convention("it is divided by m", "it is not", "Each step is too short."),
             lambda q: reference.sgd_epoch(q.X, q.y, q.theta, q.alpha / q.m),
         ),
         (
-            "Each step is twice too long. "
-            + convention("a row's cost is its squared error", "it is half that, so no 2 is left"),
+            convention(
+                "a row's cost is its squared error",
+                "it is half that, so no 2 is left",
+                "Each step is twice too long.",
+            ),
             lambda q: reference.sgd_epoch(q.X, q.y, q.theta, 2 * q.alpha),
         ),
         ("It takes one batch step, not a step for each row.", lambda q: q.theta - q.alpha * q.g),
@@ -179,4 +182,3 @@ MISTAKES: dict[str, list[Mistake]] = {
         ("y is never multiplied in.", lambda q: solve(q.X.T @ q.X, q.X.T)),
     ],
 }
-MISTAKES["row step"] = MISTAKES["gradient"]

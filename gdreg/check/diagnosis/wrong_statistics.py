@@ -6,7 +6,7 @@ import numpy as np
 from numpy.linalg import inv
 
 from gdreg.check import reference
-from gdreg.check.answers import Hint, convention
+from gdreg.check.diagnosis.findings import Finding, convention
 from gdreg.check.diagnosis.quantities import Quantities
 from gdreg.check.diagnosis.wrong_fits import GRID, SUM_FIRST, Mistake, grid
 
@@ -40,14 +40,6 @@ def _while_overwriting(q: Quantities) -> Any:
     return Z
 
 
-def _p_value(q: Quantities) -> Any:
-    """Both tails of Student's t, whose density is a power of cos(u) when t = √df · tan(u)."""
-    nodes, weights = np.polynomial.legendre.leggauss(40)
-    ends = np.array([np.arctan2(np.sqrt(q.sse), abs(q.theta[1]) * np.sqrt(q.sxx)), np.pi / 2])
-    tail, whole = ends * (np.sin(np.outer(ends, nodes + 1) / 2) ** (q.m - 3) @ weights)
-    return tail / whole
-
-
 MISTAKES: dict[str, list[Mistake]] = {
     "standardize": [
         *_wrong_axis("The statistics are taken over the wrong axis: by row, not by column.", 1),
@@ -68,13 +60,13 @@ MISTAKES: dict[str, list[Mistake]] = {
             lambda q: _scaled(q, q.features.mean(), q.features.std(0)),
         ),
         (
-            "Each feature runs from 0 to 1. " + convention("scaling is min-max", _SCALED),
+            convention("scaling is min-max", _SCALED, "Each feature runs from 0 to 1."),
             lambda q: _scaled(q, q.features.min(0), np.ptp(q.features, axis=0)),
         ),
     ],
     "simple_regression": [
         (
-            "The two are swapped. " + convention("the slope comes first", "the intercept does"),
+            convention("the slope comes first", "the intercept does", "The two are swapped."),
             lambda q: q.theta[::-1],
         ),
         ("It returns only the slope, not (intercept, slope).", lambda q: q.theta[1]),
@@ -143,7 +135,6 @@ MISTAKES: dict[str, list[Mistake]] = {
         (GRID, lambda q: np.sqrt(np.sum(grid(q) ** 2) / (q.m - q.p))),
     ],
     "slope_t_statistic": [
-        ("It is the p-value, not the t statistic.", _p_value),
         ("It is the slope, not divided by its standard error.", lambda q: q.theta[1]),
         ("It is the slope's standard error, not the t statistic.", lambda q: q.s / np.sqrt(q.sxx)),
         (
@@ -162,7 +153,7 @@ MISTAKES: dict[str, list[Mistake]] = {
     "leverage": [
         ("It is the whole hat matrix, not its diagonal.", lambda q: q.X @ np.linalg.pinv(q.X)),
         (
-            Hint("Every entry is 1.", "Does it add up whole rows of an m x m matrix?"),
+            Finding("Every entry is 1.", guess="Does it add up whole rows of an m x m matrix?"),
             lambda q: np.ones(q.m),
         ),
         ("It is the diagonal of the inverse of X^T X alone.", lambda q: np.diag(inv(q.X.T @ q.X))),

@@ -1,0 +1,94 @@
+"""A function's source as a tree, and the function as it would be with some of that edited."""
+
+import ast
+import inspect
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple
+
+from gdreg.check.diagnosis.syntax import Slot
+
+ENOUGH = "_gdreg_enough"  # what a marked loop asks before each pass, to be told when to stop
+_STOP = ast.parse(f"if {ENOUGH}(): break").body[0]
+_EFFECTS = {"open", "os", "pathlib", "Path", "shutil", "subprocess"}
+
+
+class Source(NamedTuple):
+    function: Any
+    tree: Any
+    module: Any  # the tree inside an outer function, so that a closure keeps its variables
+
+    @property
+    def may_edit(self) -> bool:
+        """Not a library's code, nor code whose edited versions might do harm."""
+        code = self.function.__code__
+        return "-packages" not in code.co_filename and not _EFFECTS & set(code.co_names)
+
+
+def read(function: FunctionType) -> Source | None:
+    """None if there is no source to read, as for code made by exec."""
+    try:
+        lines, first = inspect.getsourcelines(function.__code__)
+        indented = lines[0][0].isspace()
+        parsed = ast.parse("".join(["if 1:\n", *lines] if indented else lines))
+        tree = next(n for n in ast.walk(parsed) if isinstance(n, ast.FunctionDef | ast.Lambda))
+    except (OSError, SyntaxError, StopIteration, ValueError, RecursionError):
+        return None
+    ast.increment_lineno(parsed, first - 1 - indented)
+    source = wrapped(function, tree)
+    try:
+        with edited(source, []):
+            return source
+    except (SyntaxError, ValueError, StopIteration):  # the file has changed since it was run
+        return None
+
+
+def wrapped(function: FunctionType, tree: Any) -> Source:
+    module: Any = ast.parse(f"def outer({', '.join(function.__code__.co_freevars)}): pass")
+    module.body[0].body = [ast.Expr(tree) if isinstance(tree, ast.Lambda) else tree]
+    return Source(function, tree, ast.fix_missing_locations(module))
+
+
+@contextmanager
+def edited(source: Source, changes: Sequence[tuple[Slot, Any]]) -> Iterator[None]:
+    """Within the block, the function runs the code of its tree with these changes made."""
+    function, original = source.function, source.function.__code__
+    saved = [((holder, key), holder[key]) for (holder, key), _ in changes]
+    try:
+        for (holder, key), new in changes:
+            holder[key] = _expression(new, holder[key]) if isinstance(new, str) else new
+        function.__code__ = _compiled(source)
+        yield
+    finally:
+        function.__code__ = original
+        for (holder, key), old in saved[::-1]:
+            holder[key] = old
+
+
+def _expression(text: str, old: Any) -> Any:
+    return ast.parse("\n" * (getattr(old, "lineno", 1) - 1) + text, mode="eval").body
+
+
+def _compiled(source: Source) -> CodeType:
+    original = source.function.__code__
+    bodies = {loop: loop.body for loop in _marked_loops(source.tree)}
+    for loop, body in bodies.items():
+        loop.body = [_STOP, *body]
+    try:
+        code: CodeType = compile(source.module, original.co_filename, "exec")
+    finally:
+        for loop, body in bodies.items():
+            loop.body = body
+    for name in ("outer", original.co_name):
+        code = next(c for c in code.co_consts if getattr(c, "co_name", None) == name)
+    return code.replace(co_qualname=original.co_qualname)
+
+
+def _marked_loops(node: Any) -> Iterator[Any]:
+    if getattr(node, "counts_steps", False):
+        yield node
+    for field in ("body", "orelse"):
+        if isinstance(block := getattr(node, field, None), list):
+            for statement in block:
+                yield from _marked_loops(statement)
