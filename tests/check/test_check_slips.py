@@ -102,8 +102,7 @@ def test_no_small_edit_breaks_the_diagnosis_or_its_own_words(name, style):
             with hushed(), edited(source, edit.changes):
                 explained += bool(diagnose(built_in(name), function))
                 tried += 1
-    assert tried or name == "gradient"  # an object that can be called
-    assert explained >= tried / 4
+    assert explained >= tried / 4 > 0
 
 
 def test_an_edit_that_passes_by_accident_is_not_given_as_the_cause():

@@ -45,8 +45,20 @@ def read(function: FunctionType) -> Source | None:
 
 
 def wrapped(function: FunctionType, tree: Any) -> Source:
-    module: Any = ast.parse(f"def outer({', '.join(function.__code__.co_freevars)}): pass")
-    module.body[0].body = [ast.Expr(tree) if isinstance(tree, ast.Lambda) else tree]
+    """The tree in surroundings that give its names the meanings that they had. A method goes in a
+    class of the same name, for the sake of `super()` and of private names such as `self.__w`."""
+    code = function.__code__
+    owner = code.co_qualname.rpartition(".")[0].rpartition(".")[2]
+    name = owner if owner.isidentifier() else getattr(tree, "name", "outer")
+    free = ", ".join(each for each in code.co_freevars if each != "__class__")
+    module: Any = ast.parse(f"def outer({free}):\n global {name}\n class {name}: pass")
+    body, statement = module.body[0].body, ast.Expr(tree) if isinstance(tree, ast.Lambda) else tree
+    if owner.isidentifier():
+        body[1].body = [statement]
+    else:
+        body[1] = statement
+    if name in code.co_freevars:
+        del body[0]
     return Source(function, tree, ast.fix_missing_locations(module))
 
 
@@ -80,9 +92,15 @@ def _compiled(source: Source) -> CodeType:
     finally:
         for loop, body in bodies.items():
             loop.body = body
-    for name in ("outer", original.co_name):
-        code = next(c for c in code.co_consts if getattr(c, "co_name", None) == name)
+    code = _inner(code, "outer")
+    if isinstance(owner := source.module.body[0].body[-1], ast.ClassDef):
+        code = _inner(code, owner.name)
+    code = _inner(code, original.co_name)
     return code.replace(co_qualname=original.co_qualname)
+
+
+def _inner(code: CodeType, name: str) -> CodeType:
+    return next(each for each in code.co_consts if getattr(each, "co_name", None) == name)
 
 
 def _marked_loops(node: Any) -> Iterator[Any]:
