@@ -11,13 +11,15 @@ from gdreg.support.errors import DescentWarning, InputError
 if TYPE_CHECKING:
     from gdreg import check, plot
     from gdreg.closed_form import normal_equation
-    from gdreg.comparison import Comparison, compare
+    from gdreg.comparison.compare import Comparison, compare
     from gdreg.data.bundled import load
     from gdreg.data.reading import read_table
-    from gdreg.descent import Descent, gradient_descent
+    from gdreg.descent import Descent, rules
+    from gdreg.descent.gradient_descent import gradient_descent
     from gdreg.inference import Fit, lm
-    from gdreg.model import cost, gradient, hypothesis
-    from gdreg.objective import Curvature, curvature
+    from gdreg.objective.curvature import Curvature, curvature
+    from gdreg.objective.functions import cost, gradient, hypothesis
+    from gdreg.old_pickles import read_pickle
     from gdreg.validation.held_out import r_squared, rmse, train_test_split
     from gdreg.validation.simulation import simulate
 
@@ -26,7 +28,8 @@ __version__ = "0.1.0"
 __all__ = [
     "Comparison", "Curvature", "Descent", "DescentWarning", "Fit", "InputError", "check",
     "compare", "cost", "curvature", "gradient", "gradient_descent", "hypothesis", "lm", "load",
-    "normal_equation", "plot", "r_squared", "read_table", "rmse", "simulate", "train_test_split",
+    "normal_equation", "plot", "r_squared", "read_pickle", "read_table", "rmse", "rules",
+    "simulate", "train_test_split",
 ]  # fmt: skip
 
 _HOMES = {
@@ -34,11 +37,13 @@ _HOMES = {
     "comparison": ("Comparison", "compare"),
     "data.bundled": ("load",),
     "data.reading": ("read_table",),
-    "descent": ("Descent", "gradient_descent"),
+    "descent": ("Descent", "gradient_descent", "rules"),
     "validation.held_out": ("r_squared", "rmse", "train_test_split"),
     "validation.simulation": ("simulate",),
     "inference": ("Fit", "lm"),
-    "model": ("cost", "gradient", "hypothesis"),
+    "support.pickling": ("_restore",),  # pickles name it here
+    "old_pickles": ("read_pickle",),
+    "objective.functions": ("cost", "gradient", "hypothesis"),
     "objective": ("Curvature", "curvature"),
 }
 

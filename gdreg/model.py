@@ -1,44 +1,73 @@
 """The model: a hypothesis, its cost, and the slope of that cost. Read this file first.
 
-X has m rows, one for each example. Its first column is all ones, so that θ[0] is the intercept;
-if you leave that column out, `checked` puts it in.
+Every cost that gdreg reports comes from `cost` below, and every step of descent from `gradient`.
+
+X has m rows, one for each example. Its first column is all ones, so that θ[0] is the intercept.
+These functions trust their arguments; `gdreg.cost` and the rest check yours and then call them.
+On a first reading, take c = 1/2m and w = 1, and skip the penalty.
 """
 
-from numpy.typing import ArrayLike
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from gdreg.data.inputs import Array
-from gdreg.objective.arguments import checked, checked_rows
 
 
-def hypothesis(theta: ArrayLike, X: ArrayLike) -> Array:
+def hypothesis(theta: Array, X: Array) -> Array:
     """The prediction for each row x of X:  h(x) = θᵀx.
 
-    >>> hypothesis([1, 2], [[0], [1], [2]])
-    array([1., 3., 5.])
+    >>> hypothesis(np.array([1, 2]), np.array([[1, 0], [1, 1], [1, 2]]))
+    array([1, 3, 5])
     """
-    theta, X = checked_rows(theta, X)
     return X @ theta
 
 
-def cost(theta: ArrayLike, X: ArrayLike, y: ArrayLike) -> float:
-    """Half the mean squared error:  J(θ) = Σ(h − y)² / 2m.
+def cost(
+    theta: Array, X: Array, y: Array, c: float, w: Array | float = 1.0, penalty: Array | None = None
+) -> Any:
+    """How badly θ fits:  J(θ) = c · (Σ w(h − y)² + Σ λθ²).
 
-    >>> cost([1, 2], [[0], [1]], [1, 5])
+    w is the weight of each row. `penalty` is ridge's λ for each coefficient, 0 for the intercept.
+
+    >>> float(cost(np.array([1, 2]), np.array([[1, 0], [1, 1]]), np.array([1, 5]), c=1 / 4))
     1.0
     """
-    theta, X, y = checked(theta, X, y)
-    m = len(y)
-    errors = X @ theta - y
-    return float(errors @ errors) / (2 * m)
+    errors = hypothesis(theta, X) - y
+    J = c * np.sum(w * errors**2, axis=0)
+    if penalty is not None:
+        J = J + c * np.sum(penalty * theta**2, axis=0)
+    return J
 
 
-def gradient(theta: ArrayLike, X: ArrayLike, y: ArrayLike) -> Array:
-    """The direction in which the cost rises fastest:  ∇J = Xᵀ(Xθ − y) / m.
+def gradient(
+    theta: Array, X: Array, y: Array, c: float, w: Array | float = 1.0, penalty: Array | None = None
+) -> Array:
+    """The direction in which the cost rises fastest:  ∇J = 2c · (Xᵀw(h − y) + λθ).
 
-    >>> gradient([1, 2], [[0], [1]], [1, 5])
+    >>> gradient(np.array([1, 2]), np.array([[1, 0], [1, 1]]), np.array([1, 5]), c=1 / 4)
     array([-1., -1.])
     """
-    theta, X, y = checked(theta, X, y)
-    m = len(y)
-    errors = X @ theta - y
-    return X.T @ errors / m
+    errors = hypothesis(theta, X) - y
+    slope = X.T @ (2 * c * w * errors)
+    if penalty is not None:
+        slope = slope + 2 * c * penalty * theta
+    return slope
+
+
+def divisor(loss: str, m: float) -> float:
+    """1/c, on which courses differ. With weights, m is their sum.
+
+    c scales the cost and the gradient, and so the learning rate. It never moves the best θ.
+    """
+    return {"half_mse": 2 * m, "mse": m, "half_sse": 2, "sse": 1}[loss]
+
+
+class Batch(NamedTuple):
+    """Some rows with the rest of J's arguments, so that a call is `gradient(theta, *batch)`."""
+
+    X: Array
+    y: Array
+    c: float
+    w: Array | float = 1.0
+    penalty: Array | None = None

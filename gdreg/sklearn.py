@@ -8,14 +8,16 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gdreg.data.inputs import Array, with_ones
 from gdreg.descent import gradient_descent
-from gdreg.descent.settings import Rate
+from gdreg.descent.method import Update
+from gdreg.descent.schedules import Rate
 
 
 class GradientDescentRegressor(RegressorMixin, BaseEstimator):
     """`gdreg.gradient_descent` with `fit` and `predict`, and the same options.
 
-    `alpha` is the learning rate, not a penalty as it is elsewhere in scikit-learn. After `fit`,
-    `coef_` and `intercept_` hold θ, `n_iter_` the updates taken, and `run_` the whole `Descent`.
+    `alpha` is the learning rate, not a penalty as it is elsewhere in scikit-learn: the penalty is
+    `ridge`. Weights go to `fit`, as `sample_weight`. After `fit`, `coef_` and `intercept_` hold θ,
+    `n_iter_` the updates taken, and `run_` the whole `Descent`.
 
     >>> GradientDescentRegressor().fit([[0], [1], [2]], [1, 3, 5]).predict([[3]]).round(6)
     array([7.])
@@ -30,9 +32,13 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):
         epochs: int | None = None,
         tolerance: float = 1e-10,
         batch_size: int | None = None,
-        momentum: float = 0.0,
+        method: str | Update = "gd",
+        momentum: float | None = None,
         shuffle: bool = True,
         seed: int = 0,
+        loss: str = "half_mse",
+        ridge: float = 0.0,
+        ridge_scaled: bool = False,
         intercept: bool = True,
     ) -> None:
         self.alpha = alpha
@@ -41,20 +47,26 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):
         self.epochs = epochs
         self.tolerance = tolerance
         self.batch_size = batch_size
+        self.method = method
         self.momentum = momentum
         self.shuffle = shuffle
         self.seed = seed
+        self.loss = loss
+        self.ridge = ridge
+        self.ridge_scaled = ridge_scaled
         self.intercept = intercept
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         # Adding the ones here keeps a first column of ones a feature, with its own entry in coef_.
         X = with_ones(X) if self.intercept else X
         if hasattr(self, "feature_names_in_"):
             import pandas as pd
 
-            X = pd.DataFrame(X, columns=["1"] * self.intercept + list(self.feature_names_in_))
-        self.run_ = gradient_descent(X, y, **self.get_params())
+            names = list(self.feature_names_in_)
+            X = pd.DataFrame(X, columns=["1", *names] if self.intercept else names)
+        weights = None if sample_weight is None else np.asarray(sample_weight)
+        self.run_ = gradient_descent(X, y, weights=weights, **self.get_params(deep=False))
         self.intercept_ = float(self.run_.theta[0]) if self.intercept else 0.0
         self.coef_ = self.run_.theta[int(self.intercept) :].copy()
         self.n_iter_ = int(self.run_.steps[-1])

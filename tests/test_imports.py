@@ -14,7 +14,7 @@ LAYERS = [
     {"closed_form", "validation"},
     {"descent", "inference"},
     {"comparison"},
-    {"plot", "check", "sklearn"},
+    {"plot", "check", "sklearn", "rules", "old_pickles"},
     {"cli", "__main__"},
 ]
 FORBIDDEN = {("descent", "closed_form"), ("descent", "inference")}

@@ -17,6 +17,7 @@ examples:
   gdreg fit wine_red "quality ~ alcohol" --plot fit.png
   gdreg fit houses.csv --alpha 0.01 --steps 1500 --history costs.csv
   gdreg fit mtcars "mpg ~ wt + hp" --batch-size 1 --test-fraction 0.3
+  gdreg fit wine_red "quality ~ ." --ridge 10 --method adam
   gdreg fit houses.xlsx "price ~ area + rooms" --predict new.csv --json
 
 exit status: 0 done, 1 diverged, 2 bad input"""
@@ -31,7 +32,12 @@ DESCENT_OPTIONS: dict[str, dict[str, Any]] = {
     "epochs": {"type": int, "metavar": "N", "help": "passes over the rows, in place of --steps"},
     "tolerance": {"type": float, "help": "how near counts as converged (default: 1e-10)"},
     "batch_size": {"type": int, "metavar": "N", "help": "rows in each update (default: all)"},
-    "momentum": {"type": float, "metavar": "BETA", "help": "at least 0, below 1 (default: 0)"},
+    "method": {
+        "metavar": "NAME",
+        "help": "gd (the default), nesterov, adagrad, rmsprop, adam, line_search or "
+        "conjugate_gradient",
+    },
+    "momentum": {"type": float, "metavar": "BETA", "help": "below 1 (default: 0; nesterov 0.9)"},
     "start": {"nargs": "+", "metavar": "THETA", "help": "the first theta (default: zeros)"},
     "shuffle": {**SWITCH, "help": "shuffle the rows in each epoch (default: yes)"},
     "seed": {"type": int, "help": "for the shuffling and for --test-fraction (default: 0)"},
@@ -41,12 +47,22 @@ DESCENT_OPTIONS: dict[str, dict[str, Any]] = {
 }
 
 
+# The options that define the cost.
+COST_OPTIONS: dict[str, dict[str, Any]] = {
+    "loss": {"metavar": "NAME", "help": "half_mse (the default), mse, half_sse or sse"},
+    "ridge": {"type": float, "metavar": "LAMBDA", "help": "the penalty on the slopes (default: 0)"},
+    "ridge_scaled": {**SWITCH, "help": "penalise the standardised slopes (default: no)"},
+    "weights": {"metavar": "COLUMN", "help": "the column that holds row weights"},
+}
+
+
 def add_parser(subparsers: Any) -> None:
     summary = "run gradient descent and compare it with the exact answer"
     parser = add_command(subparsers, "fit", summary, EXAMPLES)
-    descent = parser.add_argument_group("gradient descent")
-    for name, settings in DESCENT_OPTIONS.items():
-        descent.add_argument(_flag(name), **settings)
+    for title, options in (("the cost", COST_OPTIONS), ("gradient descent", DESCENT_OPTIONS)):
+        group = parser.add_argument_group(title)
+        for name, settings in options.items():
+            group.add_argument(_flag(name), **settings)
     add = parser.add_argument_group("results").add_argument
     add("--plot", metavar="FILE", help="draw the fit, the costs and the path: .png, .svg or .pdf")
     add("--history", metavar="FILE.csv", help="write the cost and theta at each step")
@@ -105,7 +121,10 @@ def _flag(name: str) -> str:
 
 
 def _descent_options(args: argparse.Namespace) -> dict[str, Any]:
-    options = {name: value for name in DESCENT_OPTIONS if (value := vars(args)[name]) is not None}
+    given = {name: vars(args)[name] for name in DESCENT_OPTIONS | COST_OPTIONS}
+    options = {name: value for name, value in given.items() if value is not None}
+    if args.weights is not None and args.formula is None:  # or they would be a predictor too
+        raise InputError('--weights needs a formula, such as "y ~ x".')
     if args.start is not None:
         text = " ".join(args.start)
         try:
@@ -125,7 +144,7 @@ def _as_flags(remedy: dict[str, Any], given: dict[str, Any]) -> str:
             words.append(_flag(name if value else f"no_{name}"))
         elif value is not None:
             words += [_flag(name), *map(str, value if isinstance(value, list) else [value])]
-    return " ".join(words) or "none"
+    return " ".join(f'"{word}"' if " " in word else word for word in words) or "none"
 
 
 def _as_dict(comparison: gdreg.Comparison) -> dict[str, Any]:
@@ -140,6 +159,12 @@ def _as_dict(comparison: gdreg.Comparison) -> dict[str, Any]:
         "cost": descent.costs[-1],
         "least_cost": comparison.least_cost,
         "excess_cost": comparison.excess_cost,
+        "noise_floor": comparison.noise_floor,
+        "loss": problem.loss,
+        "ridge": problem.ridge,
+        "ridge_scaled": problem.ridge_scaled,
+        "weights": problem.weights_name,
+        "method": descent.method,
         "alpha": None if callable(descent.alpha) else descent.alpha,
         "scaled": descent.scaled,
         "steps": descent.steps[-1],

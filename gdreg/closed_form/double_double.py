@@ -10,17 +10,18 @@ import numpy as np
 
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
-from gdreg.objective.factor import Factor, power_of_two
+from gdreg.objective.factor import Factor
 from gdreg.objective.scaling import row_blocks
+from gdreg.objective.triangle import power_of_two
 
 Pair = tuple[Array, Array]  # a rounded value and what the rounding lost
 
 
 def precise_residuals(problem: Problem, factor: Factor, theta: Array) -> tuple[Array, Array]:
-    """y − Xθ, and the sum over the rows of the gradient on the standardised scale."""
+    """y − Xθ, and the gradient as `residuals_and_gradient` has it."""
     centre, spread, first = factor.scaling
     # Powers of two bring every column near 1 without changing a digit.
-    unit = power_of_two(np.concatenate([[1.0] * first, np.hypot(centre, spread)]))
+    unit = power_of_two(np.concatenate([np.ones(int(first)), np.hypot(centre, spread)]))
     y_unit = power_of_two(factor.y_size)
     coefficients = np.append(-theta * unit / y_unit, 1.0)[:, None]
     residuals = np.empty(len(problem.y))
@@ -43,7 +44,11 @@ def precise_residuals(problem: Problem, factor: Factor, theta: Array) -> tuple[A
         offsets = np.append(0.0, centre) / unit
         shift, error = _product(offsets, total[:1])
         total, lost = total - shift, lost - error - offsets * lost[0]
-    return residuals, -(total + lost) * (unit / factor.scaling.spreads) * y_unit
+    spreads = factor.scaling.spreads
+    gradient = -(total + lost) * (unit / spreads) * y_unit / problem.total_weight
+    if factor.ridge is not None:
+        gradient += factor.ridge.roots**2 * (theta * spreads)
+    return residuals, gradient
 
 
 def _add(a: Array, b: Array) -> Pair:

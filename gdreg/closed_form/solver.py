@@ -1,7 +1,8 @@
 """The normal equation, XᵀXθ = Xᵀy, solved without inverting XᵀX.
 
-With XᵀX / m = RᵀR (see factor.py), a first θ comes from the triangle R. Rounding leaves a small
-gradient at that θ, so it is then corrected: θ ← θ − (RᵀR)⁻¹∇J, with ∇J taken from the rows.
+With XᵀX / m = RᵀR (see objective/factor.py), a first θ comes from the triangle R. Rounding leaves a
+small gradient at that θ, so it is then corrected: θ ← θ − (RᵀR)⁻¹∇J, with ∇J taken from the rows.
+Ridge adds its penalty Λ to the diagonal of XᵀX, and R already holds it.
 """
 
 from typing import Any, NamedTuple
@@ -9,11 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdreg.closed_form.double_double import precise_residuals
-from gdreg.data.inputs import Array
-from gdreg.data.problem import Problem, as_problem
-from gdreg.objective.factor import EPS, Factor, factorise, total_weight
+from gdreg.data.inputs import Array, flag
+from gdreg.data.problem import Problem, as_problem, with_cost
+from gdreg.objective.dependence import EPS
+from gdreg.objective.factor import Factor, factorise
+from gdreg.objective.least_norm import nearest_minimiser
+from gdreg.objective.quadratic import objective_of
 from gdreg.objective.residuals import residuals_and_gradient
-from gdreg.support.display import counted
 from gdreg.support.errors import InputError
 
 SMALL = 4096  # up to this many numbers, extra precision costs too little to leave out
@@ -25,27 +28,45 @@ class Solution(NamedTuple):
     factor: Factor
 
 
-def normal_equation(X: Any, y: Any, *, intercept: bool = True) -> Array:
-    """The θ of least cost:  θ = (XᵀX)⁻¹Xᵀy.  Takes (X, y) or (formula, table).
+def normal_equation(
+    X: Any,
+    y: Any,
+    *,
+    loss: str = "half_mse",
+    ridge: float = 0.0,
+    ridge_scaled: bool = False,
+    weights: Any = None,
+    min_norm: bool = False,
+    intercept: bool = True,
+) -> Array:
+    """The θ of least cost:  θ = (XᵀX + Λ)⁻¹Xᵀy.  Takes (X, y) or (formula, table).
+
+    `loss`, `ridge`, `ridge_scaled` and `weights` define the cost, as for `gdreg.cost`.
+    min_norm: where many θ share the least cost, give the shortest, as the pseudoinverse does.
 
     >>> normal_equation([0, 1, 2], [1, 3, 5])
     array([1., 2.])
+    >>> normal_equation([0, 1, 2], [1, 3, 5], ridge=2)
+    array([2., 1.])
     """
-    problem = as_problem(X, y, intercept)
+    problem = with_cost(as_problem(X, y, intercept, weights), loss, ridge, ridge_scaled)
+    min_norm = flag(min_norm, "min_norm")
     theta, _, factor = solve(problem)
-    m, p = len(problem.y), len(theta)
-    if len(factor.kept) < p:
-        few = f"With {counted(m, 'row')} for {p} coefficients, there are too few rows: " * (m < p)
+    if len(factor.kept) == len(theta):
+        return theta
+    if not min_norm:
         raise InputError(
-            f"The columns are dependent, so theta is not unique. {few}"
-            f"{factor.dependencies(problem.names)}. Drop what is redundant, or use lm, which "
-            "sets such columns aside."
+            f"The columns are dependent, so theta is not unique: {factor.why_not_unique(problem)}. "
+            f"Drop what is redundant, {'raise the' if ridge else 'add a'} penalty with ridge=, "
+            "or pass min_norm=True for the shortest theta. lm sets such columns aside."
         )
-    return theta
+    if not len(factor.kept):
+        return theta
+    return nearest_minimiser(objective_of(factor, False, 1.0), theta, np.zeros(len(theta)))
 
 
 def solve(problem: Problem, factor: Factor | None = None) -> Solution:
-    """Least squares on the independent columns, weighted if the problem has weights."""
+    """Least squares on the independent columns, with any weights and penalty."""
     factor = factor or factorise(problem)
     scaled = factor.back_solve(factor.effects)
     with np.errstate(all="ignore"):
@@ -59,12 +80,13 @@ def solve(problem: Problem, factor: Factor | None = None) -> Solution:
     if factor.well_conditioned and problem.features.size > SMALL:
         residuals, gradient = residuals_and_gradient(problem, factor, scaled)
         step = correction(gradient)
-        residuals -= step[0] * problem.intercept  # the rest of the step is lost in their rounding
+        if problem.intercept:
+            residuals -= step[0]  # the rest of the step is lost in their rounding
         return Solution(factor.scaling.to_raw(scaled + step), residuals, factor)
 
     for _ in range(4):
         residuals, gradient = precise_residuals(problem, factor, theta)
-        step = correction(gradient / total_weight(problem))
+        step = correction(gradient)
         change = factor.scaling.to_raw(step)
         theta = theta + change
         if (np.abs(change) <= (1e-9 if factor.well_conditioned else 4 * EPS) * np.abs(theta)).all():

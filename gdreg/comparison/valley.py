@@ -2,25 +2,35 @@
 
 import numpy as np
 
+from gdreg.comparison.wording import times
 from gdreg.data.problem import Problem
-from gdreg.objective import Bowl
+from gdreg.descent import Descent
+from gdreg.objective import Objective
 from gdreg.support.display import listed
 
 Cause = tuple[float, str]  # roughly how many times it multiplies the condition number, and words
 
 
-def valley_causes(problem: Problem, bowl: Bowl, scaled: Bowl) -> str:
-    """The causes in words, the worst first. `scaled` is the bowl of the standardised features."""
-    causes = [_correlation(problem, scaled)]
-    if not bowl.scaled:
-        causes += [_offset(problem, bowl), _scale(problem, bowl)]
+def valley_in_words(run: Descent, consequence: str = "") -> str:
+    """How narrow the valley is, and the causes, the worst first."""
+    problem, objective = run.problem, run.objective
+    causes = [_correlation(problem, objective.rescaled(True))]
+    if not objective.scaled:
+        causes += [_offset(problem, objective), _scale(problem, objective)]
     causes.sort(reverse=True)
-    return " ".join(words for size, words in causes if size > 50 or size == causes[0][0])
+    named = " ".join(words for size, words in causes if size > 50 or size == causes[0][0])
+    return (
+        f"The cost is a narrow valley, {times(objective.condition_number)} times as curved across "
+        f"as along{consequence}. {named}"
+    )
 
 
-def _offset(problem: Problem, bowl: Bowl) -> Cause:
-    centre, spread, first = bowl.factor.scaling
-    ratios = np.abs(centre) / spread * np.isin(np.arange(len(centre)) + first, bowl.factor.kept)
+def _offset(problem: Problem, objective: Objective) -> Cause:
+    centre, _, first = objective.factor.scaling
+    spread = np.where(objective.factor.deviations > 0, objective.factor.deviations, np.inf)
+    ratios = (
+        np.abs(centre) / spread * np.isin(np.arange(len(centre)) + first, objective.factor.kept)
+    )
     j = int(ratios.argmax())
     return 4 * ratios[j] ** 2 * max(1, ratios[j] ** 2 / 4) ** 0.5, (
         f"{problem.names[first + j]} has a large offset: its mean is {centre[j]:.4g} and its "
@@ -28,9 +38,9 @@ def _offset(problem: Problem, bowl: Bowl) -> Cause:
     )
 
 
-def _scale(problem: Problem, bowl: Bowl) -> Cause:
-    kept = bowl.factor.kept
-    sizes = bowl.factor.scaling.spreads[kept]
+def _scale(problem: Problem, objective: Objective) -> Cause:
+    kept = objective.factor.kept
+    sizes = objective.factor.scaling.spreads[kept]
 
     def size_of(k: int) -> str:
         if problem.intercept and not kept[k]:
@@ -42,14 +52,17 @@ def _scale(problem: Problem, bowl: Bowl) -> Cause:
     return (sizes[large] / sizes[small]) ** 2, words
 
 
-def _correlation(problem: Problem, scaled: Bowl) -> Cause:
-    R = scaled.R
-    if len(R) < 2:
+def _correlation(problem: Problem, scaled: Objective) -> Cause:
+    if len(scaled.R) < 2:
         return 0.0, ""
-    weights = np.abs(scaled.axes[0][:, -1] @ R)  # of each coefficient in the flattest direction
+    weights = np.abs(scaled.axes.directions[:, -1])  # of each coefficient in the flattest direction
     a, b = sorted(np.argsort(weights)[-2:])
-    r = R[:, a] @ R[:, b]
-    if abs(r) > 0.9:
+    R = scaled.few_rows().X
+    r = R[:, a] @ R[:, b] / (np.linalg.norm(R[:, a]) * np.linalg.norm(R[:, b]))
+    if scaled.root_mu**2 > 0.03 * scaled.multiple and scaled.factor.ridge is not None:
+        steepest = problem.names[int(scaled.factor.ridge.roots.argmax())]
+        words = f"The penalty on {steepest} is steep, beside the spread of its values."
+    elif abs(r) > 0.9:
         words = f"{problem.names[a]} and {problem.names[b]} are highly correlated (r = {r:.6g})."
     else:
         involved = [problem.names[j] for j in np.flatnonzero(weights > weights.max() / 4)]

@@ -198,14 +198,6 @@ def frozen(values: NDArray[Any]) -> NDArray[Any]:
     return values
 
 
-class Frozen:
-    """A record whose arrays are still read-only once it has been copied or unpickled."""
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        for name, value in state.items():
-            vars(self)[name] = frozen(value) if isinstance(value, np.ndarray) else value
-
-
 def whole_number(value: Any, option: str, least: int) -> int:
     """An option that counts something. 1e6 will do; 2.5 and True will not."""
     whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
@@ -222,6 +214,11 @@ def number_in(value: Any, option: str, low: float, high: float, closed: bool = F
         bounds += f" and below {high:g}" if high < math.inf else " and finite"
         raise InputError(f"{option} must be a number, {bounds}; got {value!r}.")
     return float(value)
+
+
+def fraction(value: Any, option: str) -> float:
+    """An option that is at least 0, and below 1."""
+    return number_in(value, option, 0, 1, closed=True)
 
 
 def flag(value: Any, option: str) -> bool:

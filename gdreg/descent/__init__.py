@@ -1,6 +1,7 @@
-"""Gradient descent. loop.py is the definition; nothing here looks at the closed form."""
+"""Gradient descent. Read loop.py and rules.py; nothing here looks at the closed form."""
 
+from gdreg.descent import rules
 from gdreg.descent.gradient_descent import gradient_descent
 from gdreg.descent.record import Descent
 
-__all__ = ["Descent", "gradient_descent"]
+__all__ = ["Descent", "gradient_descent", "rules"]

@@ -10,36 +10,46 @@ from gdreg.data.inputs import Array
 from gdreg.support.errors import InputError
 
 Steps = NDArray[np.int64]
-Stretch = tuple[int, Steps, Array]  # the updates done so far; the newly recorded ones; their θ
 
 MOST_BYTES = 100 * 10**6
 
 
+class Segment(NamedTuple):
+    """A part of a run. Steps are taken a segment at a time, and looked at in between."""
+
+    done: int  # the updates taken by its end
+    steps: Steps  # those of its updates that are recorded
+    thetas: Array  # θ after each of them
+
+
 class Recording(NamedTuple):
-    """Up to `dense`, every update is recorded. After it, the last one and those whose number has
-    at most `bits` significant binary digits: all the early ones, then every 2nd, every 4th, …"""
+    """Up to `dense`, every update is recorded. After it, ever fewer are, and the `last` one.
+
+    Those that are have numbers of at most `bits` significant binary digits: all the early ones,
+    then every 2nd, every 4th, and so on.
+    """
 
     last: int
     dense: int
     bits: int
 
-    def runs(self, after: int, until: int) -> Iterator[range]:
-        """The recorded updates in (after, until], as evenly spaced runs."""
+    def ranges(self, after: int, until: int) -> Iterator[range]:
+        """The recorded updates in (after, until], as evenly spaced ranges."""
         while after < until:
             if after < self.dense:
                 stride, stop = 1, min(until, self.dense)
             else:
                 stride = 1 << max(0, after.bit_length() - self.bits)
                 stop = min(until, 1 << after.bit_length())
-            if run := range(after + stride - after % stride, stop + 1, stride):
-                yield run
+            if spaced := range(after + stride - after % stride, stop + 1, stride):
+                yield spaced
             if stop == self.last and stop % stride:
                 yield range(stop, stop + 1)
             after = stop
 
     def between(self, after: int, until: int) -> Steps:
-        runs = [np.arange(run.start, run.stop, run.step) for run in self.runs(after, until)]
-        return np.concatenate([np.empty(0, np.int64), *runs])
+        parts = [np.arange(r.start, r.stop, r.step) for r in self.ranges(after, until)]
+        return np.concatenate([np.empty(0, np.int64), *parts])
 
 
 def make_recording(steps: int, coefficients: int, stochastic: bool, may_end: bool) -> Recording:

@@ -1,60 +1,74 @@
-"""The textbook loop. Batch, mini-batch, stochastic, momentum and schedules are all this one loop.
+"""The loop of gradient descent. Read it after model.py, and then read rules.py.
 
-It is the definition: the faster code in shortcuts/ is tested to give the same θ at every step.
+Batch, mini-batch and stochastic descent are all this one loop, with any rule for the update. The
+code in shortcuts/ saves time by calling it on fewer rows, or on many stretches of a run at once.
 """
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import repeat
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gdreg import model
 from gdreg.data.inputs import Array
+from gdreg.descent.method import Update
+from gdreg.model import Batch
 
 
 def descend(
     theta: Array,
-    batches: Iterable[tuple[Array, Array]],
-    alpha: Callable[[int], float],
-    beta: float = 0.0,
-) -> Iterator[Array]:
-    """Yield θ after each update:  v ← βv + ∇J,  θ ← θ − αv.
+    batches: Iterable[Batch],
+    rule: Update,
+    alpha: Callable[[int], Any],
+    state: Any = None,
+) -> Iterator[tuple[Array, Array, Any]]:
+    """Take one step for each batch. Yield the new θ, the change that led to it, and the state.
 
-    Without momentum, β = 0, and that is  θ ← θ − α∇J.
+    The rule turns the gradient into a change in θ. The plainest gives  θ ← θ − α∇J.
+    Its `state` is whatever it remembers from step to step, such as a velocity.
 
-    >>> X, y = np.array([[1.0, 0.0], [1.0, 2.0]]), np.array([1.0, 5.0])
-    >>> path = descend(np.zeros(2), batches(X, y), alpha=lambda step: 0.1)
-    >>> next(path), next(path)
-    (array([0.3, 0.5]), array([0.52, 0.87]))
+    >>> def plain(gradient, state, alpha):
+    ...     return -alpha * gradient, state
+    >>> data = Batch(X=np.array([[1.0, 0.0], [1.0, 2.0]]), y=np.array([1.0, 5.0]), c=1 / 4)
+    >>> for theta, change, state in descend(np.zeros(2), [data, data], plain, lambda step: 0.1):
+    ...     print(theta)
+    [0.3 0.5]
+    [0.52 0.87]
     """
-    velocity = np.zeros_like(theta)
-    for step, (X, y) in enumerate(batches):
-        errors = X @ theta - y
-        gradient = X.T @ errors / len(y)
-        velocity = beta * velocity + gradient
-        theta = theta - alpha(step) * velocity
-        yield theta
+    for step, batch in enumerate(batches):
+        gradient = model.gradient(theta, *batch)
+        change, state = rule(gradient, state, alpha(step))
+        theta = theta + change
+        yield theta, change, state
 
 
-def batches(
-    X: Array, y: Array, size: int | None = None, shuffle: bool = True, seed: int = 0
-) -> Iterator[tuple[Array, Array]]:
-    """The rows for each update, without end: all m of them, or `size` at a time.
+def batches(data: Batch, size: int | None, shuffle: bool, seed: int) -> Iterator[Batch]:
+    """The rows for each step, without end: all m of them, or `size` at a time.
 
-    An epoch is one pass over the rows, and takes ⌈m / size⌉ updates.
+    An epoch is one pass over the rows, and takes ⌈m / size⌉ steps.
 
-    >>> X, y = np.ones((3, 1)), np.array([10.0, 20.0, 30.0])
-    >>> pairs = batches(X, y, size=2, shuffle=False)
-    >>> [next(pairs)[1].tolist() for _ in range(3)]
+    >>> data = Batch(X=np.ones((3, 1)), y=np.array([10.0, 20.0, 30.0]), c=1 / 6)
+    >>> stream = batches(data, size=2, shuffle=False, seed=0)
+    >>> [next(stream).y.tolist() for _ in range(3)]
     [[10.0, 20.0], [30.0], [10.0, 20.0]]
     """
     if size is None:
-        yield from repeat((X, y))
+        yield from repeat(data)
     else:
-        for order in epochs(len(y), shuffle, seed):
-            for first in range(0, len(y), size):
-                rows = order[first : first + size]
-                yield X[rows], y[rows]
+        m = len(data.y)
+        for order in epochs(m, shuffle, seed):
+            for first in range(0, m, size):
+                yield mini_batch(data, order[first : first + size])
+
+
+def mini_batch(data: Batch, rows: NDArray[np.intp]) -> Batch:
+    """Some b of the m rows. Each counts m / b times, so that on average their gradient is ∇J."""
+    X, y, c, w, penalty = data
+    if isinstance(w, np.ndarray):
+        w = w[rows]
+    return Batch(X[rows], y[rows], c, w * (len(y) / len(rows)), penalty)
 
 
 def epochs(m: int, shuffle: bool, seed: int) -> Iterator[NDArray[np.intp]]:

@@ -6,80 +6,173 @@ import numpy as np
 
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
-from gdreg.descent.settings import Decay, Settings
-from gdreg.descent.shortcuts import can_leap
-from gdreg.objective import Bowl
-from gdreg.objective.scaling import row_blocks
+from gdreg.descent.schedules import Decay
+from gdreg.descent.settings import Settings
+from gdreg.descent.shortcuts import can_square, has_stochastic_shortcut
+from gdreg.objective import Objective
+from gdreg.objective.noise import safe_rate
+from gdreg.support.display import round_down
 from gdreg.support.errors import InputError
 
-CAP = 10**6  # steps of batch descent without a length
-LEAPING_CAP = 10**10  # where gdreg answers for the rate and the steps cost next to nothing
-STOCHASTIC_CAP = 5 * 10**7  # rows visited by a planned stochastic run
+# The most steps of a run that was given no length.
+CAP = 10**6
+SQUARING_CAP = 10**10  # where gdreg chose the rate, and the steps cost next to nothing
+LOOP_CAP = 10**5  # for a rule that may never settle, and whose every step is a pass of the loop
+# The most rows that a planned stochastic run visits.
+ROWS_CAP = 5 * 10**7
 
 
-def plan(settings: Settings, problem: Problem, bowl: Bowl, start: Array) -> Settings:
-    """`start` is in the bowl's coordinates."""
+def plan(settings: Settings, problem: Problem, objective: Objective, start: Array) -> Settings:
+    """`start` is in the objective's coordinates."""
+    family = settings.method.family
+    if family == "search":
+        _refuse_for_search(settings, objective)
     if settings.batch_size is not None:
-        return _plan_stochastic(settings, problem, bowl, start)
-    if settings.alpha is None:
+        if settings.alpha is not None and settings.steps is not None:
+            return settings
+        if settings.alpha is None and settings.steps is None and settings.scaled:
+            settings = settings._replace(planned=True)
+        if family == "adaptive":
+            return _plan_adaptive_stochastic(settings, problem, objective, start)
+        return _plan_stochastic(settings, problem, objective, start)
+    if settings.alpha is None and family == "adaptive":
+        settings = settings._replace(
+            alpha=_adaptive_rate(settings, objective, start), chose_alpha=True
+        )
+    elif settings.alpha is None and family != "search":
         # 1/(2L). At 1/L, one scaled feature is solved in one step, leaving nothing to watch.
-        alpha = _usable(bowl.alpha_limit() / 4)
+        alpha = _usable(objective.over_L(0.5))
         settings = settings._replace(alpha=float(f"{alpha:.14g}"), chose_alpha=True)
     if settings.steps is None:
-        cap = LEAPING_CAP if settings.chose_alpha and can_leap(settings, bowl) else CAP
-        settings = settings._replace(steps=cap, until_converged=True)
+        settings = settings._replace(steps=_batch_cap(settings, objective), until_converged=True)
     return settings
 
 
-def stochastic_limit(settings: Settings, problem: Problem, bowl: Bowl) -> float:
-    """The rate below which steps on a few rows are stable, whichever rows they are.
+def _refuse_for_search(settings: Settings, objective: Objective) -> None:
+    name = settings.method.name
+    if settings.alpha is not None:
+        raise InputError(f"method={name!r} finds its own step from the cost. Leave out alpha.")
+    if settings.batch_size is not None:
+        raise InputError(
+            f"method={name!r} needs the gradient of all the rows. Leave out batch_size."
+        )
+    if not 1e-40 < objective.root_L < 1e40:  # its fourth power must fit, beside y's square
+        raise InputError(f"With scale=False, {name} overflows on these features. Use scale=True.")
 
-    One row x has curvature ‖x‖², often far above L, so its limit is 2 / ‖x‖². A batch of b rows
-    has about L + (max‖x‖² − L) / b. Momentum lengthens every step by 1 / (1 − β).
+
+def _batch_cap(settings: Settings, objective: Objective) -> int:
+    if settings.chose_alpha and can_square(settings, objective):
+        return SQUARING_CAP
+    family = settings.method.family
+    if family == "unknown" or (family == "adaptive" and not settings.chose_alpha):
+        return LOOP_CAP
+    return CAP
+
+
+def _adaptive_rate(settings: Settings, objective: Objective, start: Array) -> float | Decay:
+    """An adaptive rule moves each coefficient by about alpha, so alpha must suit the distance.
+
+    A rule that forgets keeps taking such steps however small the gradient gets, so its rate has to
+    decay: more slowly than it forgets, and than it crosses the valley. At eps / L the steps are
+    those of plain descent at a stable rate, and the decay can stop.
     """
-    m, size = len(problem.y), settings.batch_size or len(problem.y)
-    longest = 0.0
-    with np.errstate(all="ignore"):
-        for rows in row_blocks(*problem.features.shape):
-            x = bowl.features(problem.features[rows])
-            longest = max(longest, float(np.einsum("ij,ij->i", x, x).max()) + problem.intercept)
-    share = (m // size / size + (1 / (m % size) if m % size else 0)) / settings.per_epoch(m)
-    curvature = (1 - share) * bowl.steep * bowl.steep + share * longest
-    return 2 * (1 - settings.momentum) / curvature if curvature else math.inf
+    method = settings.method
+    last = round_down(_usable(objective.over_L(method.settings.get("eps", 1e-8))))
+    first = max(_first_adaptive_rate(settings, objective, start), last)
+    if method.memory == math.inf or first == last:
+        return first
+    half_life = min(max(2 * method.memory, objective.condition_number / 2), CAP / 40)
+    return Decay(first, 0, int(round_down(half_life)), last)
 
 
-def _plan_stochastic(settings: Settings, problem: Problem, bowl: Bowl, start: Array) -> Settings:
+def _first_adaptive_rate(settings: Settings, objective: Objective, start: Array) -> float:
+    """A share of the distance to go, which is judged from the errors and the typical curvature."""
+    errors = float(np.linalg.norm(objective.errors(start)))
+    errors = errors or objective.factor.y_size * math.sqrt(objective.multiple)
+    typical = float(np.hypot.reduce(objective.R, axis=0, initial=0).max())
+    return round_down(_usable(settings.method.rate_share * errors / typical))
+
+
+def _plan_stochastic(
+    settings: Settings, problem: Problem, objective: Objective, start: Array
+) -> Settings:
     """Hold the rate until the flattest direction is done, then let it decay to still the noise."""
-    if settings.alpha is not None and settings.steps is not None:
-        return settings
-    per_epoch, size = settings.per_epoch(len(problem.y)), settings.batch_size or 1
+    size, momentum = settings.batch_size or 1, settings.momentum
     if settings.alpha is None:
-        first = round_down(_usable(stochastic_limit(settings, problem, bowl) / 2))
+        first = round_down(_usable(safe_rate(problem, objective, size, momentum) / 2))
     else:
         first = settings.first_rate
-    pull = first / (1 - settings.momentum)
-    cap = (STOCHASTIC_CAP if settings.alpha is None else CAP) // size
-    hold = min(cap, _depth(problem, bowl, start) / max(pull * bowl.flat * bowl.flat, 1e-300))
+    effective = first / (1 - momentum)
+    cap = (ROWS_CAP if settings.alpha is None else CAP) // size
+    if not has_stochastic_shortcut(settings, problem):
+        cap = min(cap, CAP if settings.linear else LOOP_CAP)
+    slowest = max(effective * objective.root_mu * objective.root_mu, 1e-300)
+    hold = min(cap, _time_constants(problem, objective, start) / slowest)
     # The noise that is left is about (coefficients / rows visited in the decay) of the cost.
-    decay = max(6000 * len(bowl.R) / size, 500 / (1 - settings.momentum), per_epoch)
-    steps = settings.steps
-    if steps is None:
-        steps = math.ceil(min(hold + decay, cap) / per_epoch) * per_epoch
+    decay = max(6000 * len(objective.R) / size, 500 / (1 - momentum))
+    steps, hold = _length_and_hold(settings, problem, hold, decay, cap)
     if settings.alpha is not None:
         return settings._replace(steps=steps)
-    hold = int(min(hold, max(steps - decay, 0.7 * steps)))
-    halvings = math.log2(max(pull * bowl.steep * bowl.steep * (steps - hold), 2))
+    halvings = math.log2(max(effective / objective.over_L(1) * (steps - hold), 2))
     schedule = Decay(first, hold, math.ceil((steps - hold) / halvings) or 1)
     return settings._replace(alpha=schedule, steps=steps, chose_alpha=True)
 
 
-def _depth(problem: Problem, bowl: Bowl, start: Array) -> float:
-    """How many times the offset must shrink by e to leave 0.05% of the cost removable."""
-    factor = bowl.factor
-    explained = float(np.sum(factor.effects[problem.intercept :] ** 2))
-    noise = max(factor.y_spread**2 - explained, 1e-14 * factor.y_spread**2)
-    removable = float(np.sum(bowl.offset(start) ** 2))
-    return math.log(max(removable / (5e-4 * noise), 1e2)) / 2 if noise else 30.0
+def _plan_adaptive_stochastic(
+    settings: Settings, problem: Problem, objective: Objective, start: Array
+) -> Settings:
+    """The same plan for a rule that divides by the size of the gradient.
+
+    Near the optimum, that size is the noise of a batch, so alpha acts as alpha / noise would in
+    plain descent. The rate falls from a share of the distance to go, down to where that is small.
+    """
+    size, method = settings.batch_size or 1, settings.method
+    first = _first_adaptive_rate(settings, objective, start)
+    if method.memory < math.inf:
+        first = round_down(first / math.sqrt(1 + len(objective.R) / size))
+    unexplained = math.sqrt(_least_square(problem, objective) / size) / objective.root_L
+    hold = 0.0
+    safe = safe_rate(problem, objective, size, 0.0)
+    travel = (
+        4 * _time_constants(problem, objective, start) / max(safe * objective.root_mu**2, 1e-300)
+    )
+    decay = max(6000 * len(objective.R) / size, 3000, travel)
+    cap = 5 * LOOP_CAP if settings.alpha is None else LOOP_CAP
+    steps, hold = _length_and_hold(settings, problem, hold, decay, min(cap, ROWS_CAP // size))
+    if settings.alpha is not None:
+        return settings._replace(steps=steps)
+    # AdaGrad's sum of squares does half of the decaying by itself.
+    fading = steps if method.memory < math.inf else math.sqrt(steps)
+    halvings = math.log2(max(first / max(unexplained, 1e-9 * first) * fading / 4, 2))
+    schedule = Decay(first, hold, math.ceil((steps - hold) / halvings) or 1)
+    return settings._replace(alpha=schedule, steps=steps, chose_alpha=True)
+
+
+def _length_and_hold(
+    settings: Settings, problem: Problem, hold: float, decay: float, cap: int
+) -> tuple[int, int]:
+    """The steps of the run, in whole epochs unless they were given, and those before the decay."""
+    per_epoch, steps = settings.per_epoch(len(problem.y)), settings.steps
+    decay = max(decay, per_epoch)
+    if steps is None:
+        steps = max(math.ceil(min(hold + decay, cap) / per_epoch), 1) * per_epoch
+    return steps, int(min(hold, max(steps - decay, 0.7 * steps)))
+
+
+def _time_constants(problem: Problem, objective: Objective, start: Array) -> float:
+    """How long the run must be, in units of the time that shrinks the error by a factor of e.
+
+    It is long enough when the cost is within 0.05% of the least.
+    """
+    least, excess = _least_square(problem, objective), float(np.sum(objective.errors(start) ** 2))
+    return math.log(max(excess / (5e-4 * least), 1e2)) / 2 if least else 30.0
+
+
+def _least_square(problem: Problem, objective: Objective) -> float:
+    """Twice the least cost, roughly: the variation in y that the features do not explain."""
+    total = objective.multiple * objective.factor.y_spread**2
+    explained = float(np.sum(objective.z[problem.intercept :] ** 2))
+    return max(total - explained, 1e-14 * total)
 
 
 def _usable(alpha: float) -> float:
@@ -89,12 +182,3 @@ def _usable(alpha: float) -> float:
             "Use scale=True."
         )
     return alpha
-
-
-def round_down(value: float, digits: int = 2) -> float:
-    """
-    >>> round_down(0.02468), round_down(0.5)
-    (0.024, 0.5)
-    """
-    mantissa, exponent = f"{value:.12e}".split("e")
-    return float(f"{mantissa[: digits + 1]}e{exponent}")

@@ -1,22 +1,22 @@
 """The options of a run, checked, with every choice that was left to gdreg filled in."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gdreg.data.inputs import Array, number_in, whole_number
+from gdreg.descent.choice import method_as_options
+from gdreg.descent.method import Method
+from gdreg.descent.schedules import Decay, Rate, rates_at
+from gdreg.objective import Response
 from gdreg.support.errors import InputError
 
-Rate = float | Callable[[int], float]
 MOST_STEPS = 10**15
 
 
 class Settings(NamedTuple):
-    """`alpha` and `steps` are None until planned. A caller's own path may have no known rate."""
+    """`alpha` and `steps` are None until planned. A search never has an alpha."""
 
+    method: Method
     alpha: Rate | None = None
     scaled: bool = False
     steps: int | None = None  # the updates to take, or the cap if `until_converged`
@@ -24,90 +24,55 @@ class Settings(NamedTuple):
     in_epochs: bool = False  # the length was given that way
     tolerance: float = 1e-10
     batch_size: int | None = None  # None if every update uses every row
-    momentum: float = 0.0
     shuffle: bool = True
     seed: int = 0
     shortcuts: bool = True
     chose_alpha: bool = False  # gdreg did, and not the caller
+    planned: bool = False  # gdreg chose the scaling, the rate and the length of a stochastic run
+    from_path: bool = False  # the caller's own loop took the steps
 
     @property
-    def constant_batch(self) -> bool:
-        """Batch descent at one rate: the case whose whole course the curvature predicts."""
-        return self.batch_size is None and isinstance(self.alpha, float)
+    def linear(self) -> bool:
+        """Whether the rule is plain descent, or has momentum."""
+        return self.method.family == "linear"
+
+    @property
+    def response(self) -> Response:
+        return self.method.response()
+
+    @property
+    def momentum(self) -> float:
+        return float(self.method.settings.get("momentum", 0.0))
+
+    @property
+    def predictable(self) -> bool:
+        """Whether the curvature gives the whole course: a linear rule, all rows, and one rate."""
+        return self.linear and self.batch_size is None and isinstance(self.alpha, float)
 
     @property
     def first_rate(self) -> float:
         return float(self.rates(range(1))[0])
 
     def per_epoch(self, m: int) -> int:
-        return -(-m // (self.batch_size or m))
+        return math.ceil(m / (self.batch_size or m))
 
     def rates(self, steps: Any) -> Array:
-        """α at each of these 0-based steps: a range, or an array of integers."""
-        if not callable(self.alpha):
-            return np.full(len(steps), self.alpha, dtype=np.float64)
-        if isinstance(self.alpha, Decay):
-            ranged = isinstance(steps, range)
-            return self.alpha.at(np.arange(steps.start, steps.stop) if ranged else steps)
-        steps = steps if isinstance(steps, range) else steps.tolist()
-        try:
-            given = list(map(self.alpha, steps))
-        except ZeroDivisionError as error:
-            raise InputError(
-                "The function given as alpha divided by zero. Steps count from 0, so write "
-                "1 / (t + 1) and not 1 / t."
-            ) from error
-        rates = np.array(given)
-        if (
-            rates.ndim > 1
-            or rates.dtype.kind not in "fi"
-            or not (np.isfinite(rates) & (rates >= 0)).all()
-        ):
-            for step, rate in zip(steps, given, strict=True):
-                number_in(rate, f"alpha({step})", 0, math.inf, closed=True)
-        return rates.astype(np.float64, copy=False)
+        return rates_at(self.alpha, steps)
 
-    def describe(self) -> str:
-        """The rate with its scaling, as options that can be passed again."""
-        schedule = repr(self.alpha) if isinstance(self.alpha, Decay) else "<schedule>"
-        alpha = f"{self.alpha:g}" if isinstance(self.alpha, float) else schedule
-        words = [f"alpha={alpha}", f"scale={self.scaled}"]
-        words += [f"batch_size={self.batch_size}"] * (self.batch_size is not None)
-        words += [f"momentum={self.momentum:.12g}"] * (self.momentum > 0)
+    def describe(self, digits: int = 6) -> str:
+        """The method and the rate with its scaling, as options that can be passed again."""
+        method = method_as_options(self.method)
+        words = [f"method={method['method']}"] if "method" in method else []
+        if isinstance(self.alpha, float):
+            words.append(f"alpha={self.alpha:.{digits}g}")
+        elif self.alpha is not None:
+            words.append(f"alpha={self.alpha if isinstance(self.alpha, Decay) else '<schedule>'}")
+        words.append(f"scale={self.scaled}")
+        if self.batch_size is not None:
+            words.append(f"batch_size={self.batch_size}")
+        if "momentum" in method:
+            words.append(f"momentum={method['momentum']}")
         return ", ".join(words)
-
-
-@dataclass(frozen=True, repr=False)
-class Decay:
-    """A schedule: `first` for `hold` updates, then halved every `half_life` updates, smoothly."""
-
-    first: float
-    hold: int
-    half_life: int
-
-    def at(self, steps: Any) -> Array:
-        return self.first * np.exp2(np.maximum(steps - self.hold, 0) / -self.half_life)
-
-    def __call__(self, step: int) -> float:
-        return self.first * 0.5 ** (max(step - self.hold, 0) / self.half_life)
-
-    def __repr__(self) -> str:
-        return f"lambda t: {self.first!r} * 0.5 ** (max(t - {self.hold}, 0) / {self.half_life})"
-
-
-@dataclass(frozen=True, repr=False)
-class StoredRates:
-    """What a pickled run keeps of a caller's schedule."""
-
-    given: dict[int, float]
-
-    def __call__(self, step: int) -> float:
-        if step not in self.given:
-            raise InputError(
-                f"This schedule came from a pickled run, which did not record step {step}. "
-                "Pass the function itself as alpha."
-            )
-        return self.given[step]
 
 
 def checked_rate(alpha: Any) -> Rate | None:

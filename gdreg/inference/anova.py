@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gdreg.data.problem import Problem
-from gdreg.inference.estimates import Estimates, f_test, keep_rows, weighted
+from gdreg.inference.estimates import Estimates, f_test, weighted
 from gdreg.objective.factor import factorise
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError, refuse_oversize
@@ -80,7 +80,7 @@ def _refuse_not_nested(small: Estimates, large: Estimates) -> None:
     refuse_oversize(len(problem.y), width + len(small.theta), "Both fits' columns together")
     both = replace(problem, features=np.column_stack([problem.features, small.problem.X]))
     if both.weights is not None:
-        both = keep_rows(both, both.weights > 0)
+        both = both.keep_rows(both.weights > 0)
     if new := [small.problem.names[j - width] for j in factorise(both).kept if j >= width]:
         raise InputError(
             f"The fits are not nested: {model_text(small.problem)} has {listed(new)}, which the "

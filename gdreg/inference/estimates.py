@@ -8,14 +8,14 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import betaln, fdtrc, stdtr, stdtrit
 
 from gdreg.closed_form import Solution, solve
-from gdreg.data.inputs import Array, Frozen, frozen, number_in
+from gdreg.data.inputs import Array, frozen, number_in
 from gdreg.data.problem import Problem
 from gdreg.inference.geometry import determined
-from gdreg.objective.factor import EPS, Factor, total_weight
+from gdreg.objective.dependence import EPS
+from gdreg.objective.factor import Factor
 from gdreg.support.display import listed
 from gdreg.validation.held_out import length
 
@@ -23,7 +23,7 @@ ROUNDING = 4 * EPS  # a residual this small, beside the numbers that it came fro
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Estimates(Frozen):
+class Estimates:
     problem: Problem
     factor: Factor
     theta: Array  # NaN for an aliased column: one that the columns before it determine
@@ -53,7 +53,7 @@ class Estimates(Frozen):
     @property
     def effects(self) -> Array:
         """Squared, what each kept column takes off the SSE of the columns before it."""
-        return self.factor.effects * math.sqrt(total_weight(self.problem))
+        return self.factor.effects * math.sqrt(self.problem.total_weight)
 
     @property
     def explained(self) -> float:
@@ -95,7 +95,7 @@ class Estimates(Frozen):
         scaling, kept = self.factor.scaling, self.factor.kept
         # (ZᵀZ)⁻¹ = R⁻¹R⁻ᵀ / m, and each column of R⁻¹ changes units as a θ does.
         root = np.zeros((self.rank, len(self.theta)))
-        root[:, kept] = self.factor.inverse.T * (self.sigma / math.sqrt(total_weight(self.problem)))
+        root[:, kept] = self.factor.inverse.T * (self.sigma / math.sqrt(self.problem.total_weight))
         errors = np.hypot.reduce(scaling.to_raw(root), axis=0, initial=0)
         return np.where(np.isnan(self.theta), np.nan, errors)
 
@@ -149,7 +149,7 @@ class Estimates(Frozen):
 def estimate(problem: Problem) -> Estimates:
     """Solve the problem with the engine's solver, on the rows that count."""
     counts = np.full(len(problem.y), True) if problem.weights is None else problem.weights > 0
-    counted = problem if counts.all() else keep_rows(problem, counts)
+    counted = problem if counts.all() else problem.keep_rows(counts)
     if counted.weights is not None:  # θ depends only on their ratios, and these cannot overflow
         counted = replace(counted, weights=counted.weights / counted.weights.max())
     solution = solve(counted)
@@ -176,7 +176,7 @@ def _perfect(problem: Problem, solution: Solution) -> bool:
     theta, residuals, factor = solution
     if len(factor.kept) == len(residuals):
         return True
-    root_m, size = math.sqrt(total_weight(problem)), factor.y_size
+    root_m, size = math.sqrt(problem.total_weight), factor.y_size
     # Any more is taken as noise in the data, even where x is a timestamp and the terms are huge.
     if length(weighted(problem, residuals)) / root_m > 1e-11 * size:
         return False
@@ -184,19 +184,6 @@ def _perfect(problem: Problem, solution: Solution) -> bool:
     centre, spread, first = factor.scaling
     size += np.abs(theta[first:]) @ np.hypot(centre, spread)
     return bool(length(weighted(problem, residuals)) / root_m <= ROUNDING * size)
-
-
-def keep_rows(problem: Problem, keep: NDArray[np.bool_]) -> Problem:
-    """The same columns, on the rows where `keep` is true."""
-    labels = np.asarray(problem.labels) if isinstance(problem.labels, range) else problem.labels
-    return replace(
-        problem,
-        features=frozen(problem.features[keep]),
-        y=frozen(problem.y[keep]),
-        labels=labels[keep],
-        positions=None if problem.positions is None else problem.positions[keep],
-        weights=None if problem.weights is None else frozen(problem.weights[keep]),
-    )
 
 
 def weighted(problem: Problem, residuals: Array) -> Array:

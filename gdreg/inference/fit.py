@@ -11,12 +11,12 @@ import pandas as pd
 from gdreg.data.inputs import Array, as_frame, column_names, number_in
 from gdreg.data.problem import as_problem
 from gdreg.inference import anova, prediction, refit
-from gdreg.inference.estimates import Estimates, estimate, f_test, keep_rows, t_multiplier, t_tests
+from gdreg.inference.estimates import Estimates, estimate, f_test, t_multiplier, t_tests
 from gdreg.inference.influence import influence
 from gdreg.inference.summary import Summary, summarise
-from gdreg.inference.weights import row_weights
 from gdreg.support.display import Block, Report, Table
 from gdreg.support.errors import InputError
+from gdreg.support.pickling import Stored
 
 
 def lm(X: Any, y: Any, *, weights: Any = None, intercept: bool = True) -> "Fit":
@@ -28,35 +28,20 @@ def lm(X: Any, y: Any, *, weights: Any = None, intercept: bool = True) -> "Fit":
     >>> fit.theta.round(6).tolist(), round(fit.r_squared, 6)
     ([0.0, 1.2], 0.72)
     """
-    name = weights if isinstance(weights, str) else None
-    if isinstance(X, str):
-        from gdreg.data.formula.columns import column
-
+    problem, rows = as_problem(X, y, intercept, weights), None
+    if problem.formula is not None:
         table = as_frame(y)
-        problem = as_problem(X, table, intercept, also=[] if name is None else [name])
-        weights = weights if name is None else table[column(table, name)]
-        labels, used = table.index, problem.positions
-        rows = table.take(used) if problem.dropped else table.copy()
-    elif name is None:
-        problem = as_problem(X, y, intercept)
-        labels, used, rows = problem.labels, slice(None), None
-    else:
-        raise InputError(
-            f"weights={name!r} names a column, which needs a formula and a table. "
-            "With (X, y), pass the weights themselves."
-        )
+        rows = table.take(problem.positions) if problem.dropped else table.copy()
     call = f"formula = {anova.model_text(problem)}"
     if weights is not None:
-        problem = replace(problem, weights=row_weights(weights, labels, used))
-        call += f", weights = {'<array>' if name is None else name}"
+        call += f", weights = {problem.weights_name or '<array>'}"
     if problem.formula and not intercept:
         call += ", intercept = False"
-    estimates = estimate(problem.snapshot())
-    return Fit(**vars(estimates), _call=f"lm({call})", _rows=rows, _weights_name=name)
+    return Fit(**vars(estimate(problem.snapshot())), _call=f"lm({call})", _rows=rows)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit(Estimates, Report):
+class Fit(Estimates, Report, Stored):
     """A fitted linear model. Its tables are data frames, with broom's names for the columns.
 
     `theta`, `residuals` and `fitted` are arrays; `sse`, `sst`, `r_squared` and `sigma` are numbers.
@@ -64,7 +49,6 @@ class Fit(Estimates, Report):
 
     _call: str
     _rows: pd.DataFrame | None  # a copy of the rows used, if there was a table
-    _weights_name: str | None
     _before: "Fit | None" = None  # the fit that `without` was called on
     _left_out: tuple[str, ...] = ()  # the labels given to it, and to any earlier `without`
 
@@ -142,7 +126,7 @@ class Fit(Estimates, Report):
             return prediction.predictions(self, features)
         weights: Array | float = 1.0
         if interval == "prediction":
-            weights = prediction.weights_to_predict(self, self._weights_name, new)
+            weights = prediction.weights_to_predict(self, new)
         return self._interval_at(features, interval, level, weights).set_axis(labels)
 
     def _interval_at(
@@ -169,7 +153,7 @@ class Fit(Estimates, Report):
         labels = tuple(map(str, pd.Index(self.problem.labels)[~keep]))
         return replace(
             self,
-            **vars(estimate(keep_rows(self.problem, keep))),
+            **vars(estimate(self.problem.keep_rows(keep))),
             _rows=None if self._rows is None else self._rows[keep],
             _before=self._before or self,
             _left_out=self._left_out + labels,

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gdreg.data.inputs import Array
-from gdreg.objective.factor import COLLINEAR, Factor
+from gdreg.objective.dependence import COLLINEAR
+from gdreg.objective.factor import Factor
 from gdreg.objective.scaling import row_blocks
 
 
@@ -43,8 +44,9 @@ def determined(factor: Factor, features: Array) -> NDArray[np.bool_]:
         return result
     centre, spread, first = factor.scaling
     parts = factor.inverse @ factor.R[:, aliased]  # each aliased column, from the kept ones
-    offsets = np.concatenate([[0.0] * first, np.abs(centre) / spread])
+    offsets = np.concatenate([np.zeros(int(first)), np.abs(centre) / spread])
     rounding = 10 * COLLINEAR * (offsets[aliased] + offsets[factor.kept] @ np.abs(parts))
+    rounding += 10 * factor.rounding[aliased]
     for rows in row_blocks(*features.shape):
         Z = factor.scaling.design(features[rows])
         kept = Z[:, factor.kept]

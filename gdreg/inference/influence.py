@@ -6,14 +6,14 @@ from numpy.typing import NDArray
 from gdreg.data.inputs import Array
 from gdreg.inference.estimates import Estimates, ratio, weighted
 from gdreg.inference.geometry import remoteness, whitened
-from gdreg.objective.factor import EPS, total_weight
+from gdreg.objective.dependence import EPS
 
 
 def influence(fit: Estimates) -> dict[str, Array]:
     """broom's columns. A row of leverage 1 is fitted whatever its y, so its last two are NaN."""
     problem = fit.problem
     weights = np.ones(len(problem.y)) if problem.weights is None else problem.weights
-    shares = weights / total_weight(problem)
+    shares = weights / problem.total_weight
     # h = w·xᵀ(XᵀWX)⁻¹x
     hat = np.where(shares > 0, remoteness(fit.factor, problem.features), 0.0) * shares
     free = 1 - hat

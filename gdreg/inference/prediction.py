@@ -6,10 +6,9 @@ import numpy as np
 import pandas as pd
 
 from gdreg.data.inputs import Array, has_index
+from gdreg.data.weights import new_weights
 from gdreg.inference.estimates import Estimates, t_multiplier
 from gdreg.inference.geometry import determined, remoteness
-from gdreg.inference.weights import new_weights
-from gdreg.objective.factor import total_weight
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError
 
@@ -27,7 +26,7 @@ def intervals(
     if not isinstance(kind, str) or kind not in ("confidence", "prediction"):
         raise InputError(f'interval must be None, "confidence" or "prediction"; got {kind!r}.')
     centre = predictions(fit, features)
-    variance = remoteness(fit.factor, features) / total_weight(fit.problem)
+    variance = remoteness(fit.factor, features) / fit.problem.total_weight
     with np.errstate(divide="ignore", invalid="ignore"):  # a row of weight 0 could be anywhere
         if kind == "prediction":
             variance += np.divide(1, weights)
@@ -50,10 +49,11 @@ def refuse_undetermined(fit: Estimates, features: Array, labels: pd.Index) -> No
         )
 
 
-def weights_to_predict(fit: Estimates, name: str | None, new: Any) -> Array | float:
+def weights_to_predict(fit: Estimates, new: Any) -> Array | float:
     """The scatter of a new y depends on its weight, so a weighted fit must be told it."""
     if fit.problem.weights is None:
         return 1.0
+    name = fit.problem.weights_name
     if name is None:
         raise InputError(
             "A prediction interval needs the weight of each new row, and this fit's weights were "

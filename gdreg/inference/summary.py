@@ -9,13 +9,14 @@ import numpy as np
 from gdreg.inference import r_format
 from gdreg.inference.estimates import Estimates, f_test, t_tests, weighted
 from gdreg.support.display import Block, Report, Table, as_text
+from gdreg.support.pickling import Stored
 
 STARS = ((0.001, "***"), (0.01, "**"), (0.05, "*"), (0.1, "."))
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
 
 
 @dataclass(frozen=True, repr=False)
-class Summary(Report):
+class Summary(Report, Stored):
     """The parts of the summary, already as text."""
 
     call: str

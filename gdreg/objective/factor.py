@@ -1,27 +1,34 @@
-"""The rows, summed up in one small triangular matrix R, with RᵀR = ZᵀZ / m.
+"""The factor R of a problem, with RᵀR = (ZᵀZ + Λ) / m, where Λ holds any ridge penalty.
 
 Z is the design matrix with standardised features. R holds all that the curvature of J and the
 normal equation need to know about X: its scale, its shape, and which columns add nothing new.
 """
 
 import math
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from gdreg.data.inputs import Array
+from gdreg.data.inputs import Array, with_ones
 from gdreg.data.problem import Problem
-from gdreg.objective.scaling import Scaling, row_blocks
-from gdreg.support.display import listed
+from gdreg.objective.dependence import Independent, drop_dependent
+from gdreg.objective.scaling import Scaling
+from gdreg.objective.triangle import Triangle, make_triangle, moments
+from gdreg.support.display import counted, listed
 
-EPS = float(np.finfo(np.float64).eps)
-# A column is collinear if less than this share of it is new. The last column of NIST's Filip
-# polynomial has 5e-8, and a column of timestamps can have 3e-9; both can be fitted.
-COLLINEAR = 1e-12
-# The Gram matrix loses as many digits as the largest variance inflation factor has.
-GRAM_INFLATION = 1e4
+# A penalty on a feature with tiny values would make J very steep once that feature is standardised.
+# So scaling stops where the penalty curves J this many times as much as a standardised feature.
+STEEPEST_PENALTY = 100
+
+
+class Ridge(NamedTuple):
+    """The two parts that R is made of, if there is a penalty."""
+
+    R: Array  # of the data alone
+    effects: Array
+    roots: Array  # √(λ / m) for each standardised coefficient; 0 for the intercept
 
 
 class Factor(NamedTuple):
@@ -29,10 +36,13 @@ class Factor(NamedTuple):
     R: Array  # one row for each independent column, one column for each coefficient
     kept: NDArray[np.intp]  # the independent columns; as in R, the earlier of two is kept
     inverse: Array  # of R[:, kept]
-    effects: Array  # y in the orthonormal basis that R refers to, over √m
+    effects: Array  # z, such that the best standardised θ has Rθ = z
     y_mean: float  # 0 without an intercept
     y_spread: float  # about y_mean
     well_conditioned: bool
+    deviations: Array  # of each feature
+    rounding: Array  # for a column set aside as single-precision rounding, its size; else 0
+    ridge: Ridge | None = None
 
     @property
     def y_size(self) -> float:
@@ -51,138 +61,80 @@ class Factor(NamedTuple):
         dependent = np.setdiff1d(np.arange(len(names)), self.kept)
         for j in dependent[:8]:
             parts = np.abs(self.back_solve(self.R[:, j]))
-            sources = [names[k] for k in np.flatnonzero(parts > 1e-6 * parts.max())]
+            least = max(1e-6 * parts.max(initial=0), self.rounding[j])
+            sources = [names[k] for k in np.flatnonzero(parts > least)]
             if not sources or (self.scaling.intercept and sources == [names[0]]):
                 sentences.append(f"{names[j]} is constant")
             else:
-                sentences.append(f"{names[j]} can be computed from {listed(sources)}")
-        more = f"; and {len(dependent) - 8:,} more are dependent" if len(dependent) > 8 else ""
-        return "; ".join(sentences) + more
+                but = ", but for single-precision rounding" if self.rounding[j] else ""
+                sentences.append(f"{names[j]} can be computed from {listed(sources)}{but}")
+        if len(dependent) > 8:
+            sentences.append(f"and {len(dependent) - 8:,} more are dependent")
+        return "; ".join(sentences)
+
+    def why_not_unique(self, problem: Problem) -> str:
+        """The dependent columns. If too few rows are the cause, a long list is left out."""
+        m, p = len(problem.y), len(problem.names)
+        if m >= p or problem.ridge:
+            return self.dependencies(problem.names)
+        too_few = f"there are only {counted(m, 'row')} for {p:,} coefficients"
+        if m == 1:
+            too_few = f"there is only 1 row for {p:,} coefficients"
+        if p - len(self.kept) > 2:
+            return too_few
+        return f"{too_few}, so {self.dependencies(problem.names)}"
 
 
 def factorise(problem: Problem) -> Factor:
-    """One pass over the rows; a second, by QR, only where the Gram matrix would lose digits."""
-    first, n = int(problem.intercept), problem.features.shape[1]
-    centre, spread, gram = _moments(problem)
-    scaling = Scaling(centre[:n], np.where(spread[:n] > 0, spread[:n], 1.0), problem.intercept)
-    # The size of each column as the user gave it, in units of its spread.
-    sizes = np.concatenate([[1.0] * first, np.hypot(centre, spread)[:n] / scaling.spread])
-    y_mean, y_spread = float(centre[n]), float(spread[n])
-
-    if gram is not None and (cholesky := _cholesky(gram[:-1, :-1], sizes)):
-        R, inverse = cholesky
-        kept, effects, easy = np.arange(len(R)), gram[:-1, -1] @ inverse, True
-    else:
-        triangle = np.empty((0, first + n + 1))
-        for block in _blocks(problem, centre, np.append(scaling.spread, y_spread or 1.0)):
-            triangle = np.asarray(np.linalg.qr(np.vstack([triangle, block.T]), mode="r"))
-        R, kept, inverse = _drop_dependent(triangle / np.sqrt(total_weight(problem)), sizes)
-        R, effects, easy = R[:, :-1], R[:, -1], False
-    effects = effects * y_spread + y_mean * R[:, 0]
-    return Factor(scaling, R, kept, inverse, effects, y_mean, y_spread, easy)
+    triangle = make_triangle(problem)
+    if problem.ridge:
+        return penalised(triangle, penalty_roots(problem, triangle))
+    if triangle.inverse is not None:
+        p = len(triangle.inverse)
+        return _factor(
+            triangle, Independent(triangle.rows, np.arange(p), triangle.inverse, np.zeros(p))
+        )
+    sample = problem.features[:: len(problem.y) // 128 + 1]
+    if problem.intercept:
+        sample = with_ones(sample)
+    return _factor(triangle, drop_dependent(triangle.rows, triangle.sizes, sample))
 
 
-def total_weight(problem: Problem) -> float:
-    return float(len(problem.y) if problem.weights is None else problem.weights.sum())
+def penalty_roots(problem: Problem, triangle: Triangle | None = None) -> Array:
+    """√λ for each slope in the data's own units. Unlike λ, it cannot overflow.
 
-
-def _blocks(problem: Problem, centre: Array, unit: Array | None) -> Iterator[Array]:
-    """[1, x − centre, y − centre] / unit, weighted and transposed, a block of rows at a time."""
-    first = int(problem.intercept)
-    for rows in row_blocks(*problem.features.shape):
-        y = problem.y[rows]
-        block = np.empty((first + len(centre), len(y)))
-        block[:first], block[first:-1], block[-1] = 1, problem.features[rows].T, y
-        block[first:] -= centre[:, None]
-        if unit is not None:
-            block[first:] /= unit[:, None]
-        if problem.weights is not None:
-            block *= np.sqrt(problem.weights[rows])
-        yield block
-
-
-def _moments(problem: Problem) -> tuple[Array, Array, Array | None]:
-    """Centre and spread of each feature and of y, and the Gram matrix once standardised.
-
-    There is no Gram matrix for data wider than it is tall: it would be larger than the data.
+    The problem's triangle, if it is at hand, saves a pass over the rows.
     """
-    m, n = problem.features.shape
-    first, total = int(problem.intercept), total_weight(problem)
-
-    def sums_about(centre: Array, unit: Array | None) -> tuple[Array, Array, Array | None]:
-        blocks = _blocks(problem, centre, unit)
-        if m > n:
-            gram = sum((b @ b.T for b in blocks), np.zeros(1)) / total
-            return gram[0, first:] * first, gram.diagonal()[first:], gram
-        sums = sum((np.stack([b @ b[0] * first, (b * b).sum(axis=1)]) for b in blocks), np.zeros(1))
-        return sums[0, first:] / total, sums[1, first:] / total, None
-
-    # Sums of squares keep their digits if taken about any point near the mean. A median of a few
-    # rows is one, and it makes a constant column exactly zero.
-    guess, unit = np.zeros(n + 1), np.ones(n + 1)
-    if first:
-        few = slice(None, None, m // 16 + 1)
-        sample = np.concatenate([problem.features[few], problem.y[few, None]], axis=1)
-        guess = np.sort(sample, axis=0)[len(sample) // 2]
-    with np.errstate(all="ignore"):
-        mean, squares, gram = sums_about(guess, None)
-    if not (squares.min() > 1e-200 and squares.max() < 1e200):  # they may have left the range
-        unit = power_of_two([np.abs(column).max() for column in [*problem.features.T, problem.y]])
-        mean, squares, gram = sums_about(guess, unit)
-    if (mean * mean > 0.9 * squares).any():  # the guess was far off
-        guess = guess + mean * unit
-        mean, squares, gram = sums_about(guess, unit)
-
-    centre = guess + mean * unit
-    left = mean - (centre - guess) / unit  # what rounding the centre leaves of the mean
-    root = np.sqrt(np.maximum(squares - mean * mean + left * left, 0))
-    if gram is not None:
-        if first:
-            gram[1:, 1:] += left * left[:, None] - mean * mean[:, None]
-            gram[0, 1:] = gram[1:, 0] = left
-        divisor = np.concatenate([[1.0] * first, root + (root == 0)])
-        gram = gram / divisor / divisor[:, None]
-    return centre, root * unit, gram
+    root = math.sqrt(problem.ridge)
+    if not problem.ridge_scaled:
+        return np.full(problem.features.shape[1], root)
+    if triangle is not None and problem.intercept and problem.weights is None:
+        return root * triangle.deviations
+    return root * moments(replace(problem, intercept=True, weights=None))[1][:-1]
 
 
-def power_of_two(sizes: ArrayLike) -> Array:
-    """The largest power of two in each size. Dividing by it changes no digit."""
-    return np.ldexp(0.5, np.frexp(sizes)[1])
+def penalised(triangle: Triangle, roots: Array) -> Factor:
+    """Ridge is least squares with one more row for each slope, which holds √λ, and has y = 0.
+
+    `roots` is √λ for each slope, in the data's own units. The cost does not depend on the number
+    of rows, so one triangle serves any number of penalties.
+    """
+    centre, spread, first = triangle.scaling
+    roots = roots / math.sqrt(triangle.total_weight)
+    wider = np.maximum(spread, roots / math.sqrt(STEEPEST_PENALTY))
+    data = triangle.rows.copy()
+    data[:, first:-1] *= spread / wider
+    triangle = triangle._replace(scaling=Scaling(centre, wider, first), rows=data)
+    roots = np.concatenate([np.zeros(int(first)), roots / wider])
+    stacked = np.vstack([data, np.eye(len(roots), len(roots) + 1) * roots[:, None]])
+    columns = drop_dependent(np.asarray(np.linalg.qr(stacked, mode="r")), triangle.sizes)
+    ridge = Ridge(data[:, :-1], triangle.in_units_of_y(data), roots)
+    return _factor(triangle, columns, ridge)
 
 
-def _cholesky(gram: Array, sizes: Array) -> tuple[Array, Array] | None:
-    """R and its inverse, if the problem is easy enough for them to be accurate."""
-    try:
-        R = np.asarray(np.linalg.cholesky(gram).T, dtype=np.float64)
-        inverse = np.asarray(np.linalg.inv(R), dtype=np.float64)
-    except np.linalg.LinAlgError:
-        return None
-    inflation = np.einsum("ij,ij->i", inverse, inverse).max()
-    easy = inflation < GRAM_INFLATION and (R.diagonal() > 1e3 * COLLINEAR * sizes).all()
-    return (R, inverse) if easy else None
-
-
-def _drop_dependent(triangle: Array, sizes: Array) -> tuple[Array, NDArray[np.intp], Array]:
-    """Gram-Schmidt on the columns in order, passing over each that adds no new direction."""
-    height = len(triangle)
-    basis, inverse = np.zeros((height, height)), np.zeros((height, height))
-    R = np.zeros(triangle.shape)
-    kept: list[int] = []
-    for j, column in enumerate(triangle.T):
-        rank = len(kept)
-        if j == len(sizes) or rank == height:  # only y is left, or no direction is
-            R[:rank, j:] = basis[:rank] @ triangle[:, j:]
-            break
-        for _ in range(2):  # once is not enough to leave the rest orthogonal
-            along = basis[:rank] @ column
-            column = column - along @ basis[:rank]
-            R[:rank, j] += along
-        pivot = np.linalg.norm(column)
-        parts = inverse[:rank, :rank] @ R[:rank, j]
-        # A small difference of large columns (end − start) carries their rounding errors.
-        if pivot > max(COLLINEAR * sizes[j], 4 * EPS * np.abs(parts) @ sizes[kept]):
-            basis[rank], R[rank, j] = column / pivot, pivot
-            inverse[:rank, rank], inverse[rank, rank] = -parts / pivot, 1 / pivot
-            kept.append(j)
-    rank = len(kept)
-    return R[:rank], np.array(kept, dtype=np.intp), inverse[:rank, :rank]
+def _factor(triangle: Triangle, columns: Independent, ridge: Ridge | None = None) -> Factor:
+    return Factor(
+        triangle.scaling, columns.rows[:, :-1], columns.kept, columns.inverse,
+        triangle.in_units_of_y(columns.rows), triangle.y_mean, triangle.y_spread,
+        triangle.inverse is not None, triangle.deviations, columns.rounding, ridge,
+    )  # fmt: skip

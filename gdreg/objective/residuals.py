@@ -1,21 +1,25 @@
-"""One pass over the rows at a given θ, on the standardised scale, where few digits cancel."""
+"""One pass over the rows at a given θ, on the standardised scale, where few digits cancel.
+
+The solver and the test of convergence use this, and not `model.gradient`, which takes the steps.
+A fault in the steps therefore cannot vouch for itself.
+"""
 
 import numpy as np
 
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
-from gdreg.objective.factor import Factor, total_weight
+from gdreg.objective.factor import Factor
 from gdreg.objective.scaling import row_blocks
 
 
 def residuals_and_gradient(problem: Problem, factor: Factor, scaled: Array) -> tuple[Array, Array]:
-    """y − Zθ and ∇J = Zᵀ(Zθ − y) / m, where Z and θ are standardised."""
+    """y − Zθ, and the gradient of half the mean squared error with any penalty, standardised."""
     centre, spread, first = factor.scaling
     residuals = problem.y - (scaled[0] if first else 0.0)
     slopes = scaled[first:] / spread
     # Residuals are brought near 1 before they meet the features, which may be near 1e200.
     size = factor.y_size + np.abs(scaled).max()
-    total, gradient = total_weight(problem) * size, np.zeros(len(scaled))
+    total, gradient = problem.total_weight * size, np.zeros(len(scaled))
     # Centring a block costs more than the products do. Near the origin it can be done afterwards.
     near = bool((np.abs(centre) <= 4 * spread).all())
     if near:
@@ -30,4 +34,7 @@ def residuals_and_gradient(problem: Problem, factor: Factor, scaled: Array) -> t
     if near:
         gradient[first:] -= centre * gradient[0]
     gradient[first:] /= spread
-    return residuals, gradient * size
+    gradient *= size
+    if factor.ridge is not None:
+        gradient += factor.ridge.roots**2 * scaled
+    return residuals, gradient

@@ -80,27 +80,28 @@ def make_map(runs: Sequence[Descent], plane: Plane, shape: float | None) -> Map:
 
 def _refuse_different_data(runs: Sequence[Descent]) -> None:
     def summary(run: Descent) -> Array:
-        factor = run.bowl.factor
+        factor = run.objective.factor
         centre, spread, _ = factor.scaling
         moments = (factor.R.T @ factor.R).ravel(), factor.effects @ factor.R / factor.y_size
-        return np.hstack([*moments, centre / spread, np.log(spread), np.log(factor.y_size)])
+        sizes = np.log([*spread, factor.y_size, run.objective.multiple])
+        return np.hstack([*moments, centre / spread, sizes])
 
     first = summary(runs[0])
     for i, other in enumerate(map(summary, runs[1:]), start=2):
         if other.shape != first.shape or not np.allclose(other, first, 1e-6, 1e-6):
             raise InputError(
-                f"Runs 1 and {i} differ in their data or their model, so they do not share one "
-                "cost surface. Draw them one at a time."
+                f"Runs 1 and {i} differ in their data, their model or their cost, so they do not "
+                "share one cost surface. Draw them one at a time."
             )
 
 
 def axis_names(plane: Plane) -> list[str]:
     lowered = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-    first = int(plane.bowl.factor.scaling.intercept)
+    first = int(plane.objective.factor.scaling.intercept)
     return [
         f"θ{str(j + 1 - first).translate(lowered)}: "
         + ("intercept" if j < first else short(unquoted(name), 24))
-        + " (scaled)" * plane.bowl.scaled
+        + " (scaled)" * plane.objective.scaled
         for j, name in zip(plane.columns, plane.names, strict=True)
     ]
 
@@ -108,13 +109,13 @@ def axis_names(plane: Plane) -> list[str]:
 def plane_note(chart: Map) -> str:
     plane, notes = chart.plane, []
     if not plane.whole:
-        others = plane.bowl.R.shape[1] - 2
+        others = plane.objective.R.shape[1] - 2
         rest = "coefficient" if others == 1 else f"{others:,} coefficients"
         notes.append(f"Plane through the optimum, with the other {rest} held there.")
         notes.append("Paths are projections.")
     if any(noisy(run) and len(run.steps) > 200 for run in chart.runs):
         notes.append("Noisy paths are thinned.")
-    if not plane.bowl.unique:
+    if not plane.objective.unique:
         notes.append("The optimum is not unique.")
     return " ".join(notes)
 
@@ -128,8 +129,8 @@ def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], l
         _draw_contours(ax, labels, plane, frame)
         if plane.whole and not frame.equal:
             note += " The axes differ in scale, so right angles are distorted."
-        if plane.whole and any(run.scaled != plane.bowl.scaled for run in chart.runs):
-            other = "unscaled" if plane.bowl.scaled else "scaled"
+        if plane.whole and any(run.scaled != plane.objective.scaled for run in chart.runs):
+            other = "unscaled" if plane.objective.scaled else "scaled"
             note += f" Steps taken on {other} features do not cross these contours squarely."
     else:
         curve = plane.lifted(np.linspace(frame.low, frame.high, 200))

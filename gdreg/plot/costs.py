@@ -8,12 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import pts_to_poststep
 from matplotlib.ticker import MaxNLocator, NullLocator
 
+from gdreg.comparison.measure import excess_costs, optimum_of
 from gdreg.data.inputs import Array, flag
 from gdreg.descent import Descent
 from gdreg.objective import make_forecast
-from gdreg.objective.scaling import row_blocks
 from gdreg.plot.canvas import INK, dress, panel, pen, points
-from gdreg.plot.geometry import optimum_of, outline, worth_framing
+from gdreg.plot.geometry import outline, worth_framing
 from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
@@ -52,8 +52,11 @@ def draw_costs(
     by_passes = len({run.settings.per_epoch(len(run.problem.y)) for run in runs}) > 1
     optima = [optimum_of(run) for run in runs]
     xs = [run.passes if by_passes else run.steps.astype(np.float64) for run in runs]
-    ys = [excess_costs(r, at) if log else r.costs for r, (at, _) in zip(runs, optima, strict=True)]
-    leasts = list({number(least, 9): least for _, least in optima}.values())
+    ys = [
+        excess_costs(run, run.thetas, optimum.theta) if log else run.costs
+        for run, optimum in zip(runs, optima, strict=True)
+    ]
+    leasts = list({number(least, 9): least for _, least, _ in optima}.values())
     # If every run explodes at once, a plain scale would show nothing but upright arrows.
     explosive = all(run.status == "diverged" and not worth_framing(run)[3:].any() for run in runs)
     explosive = explosive and any(y[:EXPLOSION].max() > 100 * y[0] > 0 for y in ys)
@@ -70,7 +73,7 @@ def draw_costs(
         line = draw_line(ax, run, np.column_stack([x, heights])[entries], label=name, **look)
         traces.append(Trace(line, entries))
         keys.append((line, name))
-        if log and run.settings.constant_batch and y[0] > 0:
+        if log and run.settings.predictable and y[0] > 0:
             keys.append(_draw_prediction(ax, run, x[-1], (bottom, top), look["color"]))
 
     if log or explosive:
@@ -95,15 +98,6 @@ def draw_costs(
     across = ("passes over the data" if by_passes else "step") + " (log scale)" * stretched
     name_axes(ax, across, "J − J*" if log else "cost J" + " (log scale)" * explosive)
     return traces, keys
-
-
-def excess_costs(run: Descent, optimum: Array) -> Array:
-    """J − J* = ½‖R(θ − θ*)‖². Subtracting the costs themselves would leave only rounding."""
-    factor, excess = run.bowl.factor, np.empty(len(run.thetas))
-    for rows in row_blocks(*run.thetas.shape):
-        offsets = factor.scaling.to_scaled(run.thetas[rows] - optimum) @ factor.R.T
-        excess[rows] = np.einsum("ij,ij->i", offsets, offsets) / 2
-    return excess
 
 
 def _explosion(ys: Sequence[Array], leasts: Sequence[float]) -> tuple[float, float]:
@@ -156,12 +150,11 @@ def _lay_out_steps(
 
 def _slowest_part(run: Descent) -> tuple[float, float]:
     """The part of J − J* that lasts longest: its size at the start, and its log growth a step."""
-    forecast, beta = make_forecast(run.bowl, run.thetas[0]), run.settings.momentum
-    a = np.minimum(run.settings.first_rate * forecast.roots * forecast.roots, 1e100)
-    # On each axis, the offset is multiplied by the larger root z of z² − (1 + β − αλ)z + β = 0.
-    half = np.abs(1 + beta - a) / 2
-    z = np.maximum(half + np.sqrt(np.maximum(half * half - beta, 0)), max(math.sqrt(beta), 1e-16))
-    growths = 2 * np.where(a < 1e-9, -a / (1 - beta), np.log(z))
+    forecast = make_forecast(run.objective, run.thetas[0])
+    with np.errstate(all="ignore"):
+        factors = np.array(forecast.factors(run.settings.first_rate, run.settings.response))
+        logs = np.where(np.abs(factors) < 1e-9, -factors.real, np.log(np.abs(1 - factors)))
+    growths = 2 * np.clip(np.nan_to_num(logs, nan=230.0).max(axis=0), -37, 230)
     parts = forecast.start**2 / 2
     growth = growths[parts >= 1e-24 * parts.sum()].max()
     return float(parts[growths >= growth - 1e-6 * abs(growth)].sum()), float(growth)

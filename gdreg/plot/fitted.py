@@ -209,7 +209,7 @@ def _evenly_along(run: Descent, end: int, count: int = 9) -> geometry.Indices:
     if run.status == "diverged":
         return geometry.spaced(run.steps[: end - 1], count)
     entries = geometry.spaced(run.steps[:end], 300)
-    factor = run.bowl.factor
+    factor = run.objective.factor
     # The distance between two lines, with the slopes counted more, since the eye does too.
     places = factor.scaling.to_scaled(run.thetas[entries] - run.thetas[end - 1]) @ factor.R.T
     places[:, 0] *= min(1.0, 2 * factor.y_spread / factor.y_size) or 1.0

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.closed_form import solve
+from gdreg.comparison.measure import optimum_of
 from gdreg.data.inputs import Array
 from gdreg.descent import Descent
-from gdreg.objective import Bowl, make_bowl
+from gdreg.objective import Objective
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError
 
@@ -25,7 +25,7 @@ Indices = NDArray[np.intp]
 class Plane(NamedTuple):
     """J over two coefficients (one, if the model has no more), with the rest at the optimum."""
 
-    bowl: Bowl  # says whether the coordinates are the standardised ones
+    objective: Objective  # says whether the coordinates are the standardised ones
     columns: list[int]
     names: tuple[str, ...]
     optimum: Array
@@ -33,17 +33,17 @@ class Plane(NamedTuple):
 
     @property
     def R(self) -> Array:
-        return self.bowl.R[:, self.columns]
+        return self.objective.R[:, self.columns]
 
     @property
     def whole(self) -> bool:
         """Whether no coefficient is left out, so that a path is drawn as it is."""
-        return len(self.columns) == self.bowl.R.shape[1]
+        return len(self.columns) == self.objective.R.shape[1]
 
     def project(self, thetas: Array) -> Array:
         """Rows of θ, in the data's own units, as points of the plane."""
         with np.errstate(all="ignore"):
-            return np.nan_to_num(self.bowl.from_raw(thetas)[..., self.columns])
+            return np.nan_to_num(self.objective.from_raw(thetas)[..., self.columns])
 
     def excess(self, points: Array) -> Array:
         """J − J* at each point."""
@@ -67,22 +67,10 @@ class Frame(NamedTuple):
         return np.asarray(((self.low <= points) & (points <= self.high)).all(axis=-1))
 
 
-def optimum_of(run: Descent) -> tuple[Array, float]:
-    """The best θ, in the data's units, and J there. Of many, the one that descent heads for."""
-    exact, residuals, _ = solve(run.problem, run.bowl.factor)
-    if not run.bowl.unique:
-        bowl, start = run.bowl, run.bowl.from_raw(run.thetas[0])
-        nearest = bowl.from_raw(exact)
-        across = np.linalg.lstsq(bowl.R, bowl.R @ (nearest - start), rcond=None)[0]
-        if bowl.gap(bowl.R @ (start + across - nearest), bowl.factor.effects) < 1e-9:
-            exact = bowl.to_raw(start + across)
-    return exact, float(residuals @ residuals) / (2 * len(residuals))
-
-
 def plane_through(run: Descent, scaled: bool, names: Any = None) -> Plane:
     """The plane of two named coefficients; by default, of the two largest standardised slopes."""
-    problem, factor = run.problem, run.bowl.factor
-    exact, least = optimum_of(run)
+    problem, factor = run.problem, run.objective.factor
+    exact, least, _ = optimum_of(run)
     if names is not None:
         columns = _named(names, problem.names)
     elif len(exact) <= 2:
@@ -90,9 +78,9 @@ def plane_through(run: Descent, scaled: bool, names: Any = None) -> Plane:
     else:
         sizes = np.abs(factor.back_solve(factor.effects))[problem.intercept :]
         columns = sorted((np.argsort(-sizes, kind="stable")[:2] + problem.intercept).tolist())
-    bowl = run.bowl if scaled == run.scaled else make_bowl(problem, scaled, factor)
+    objective = run.objective.rescaled(scaled)
     chosen = tuple(problem.names[j] for j in columns)
-    return Plane(bowl, columns, chosen, bowl.from_raw(exact)[columns], least)
+    return Plane(objective, columns, chosen, objective.from_raw(exact)[columns], least)
 
 
 def _named(names: Any, known: tuple[str, ...]) -> list[int]:

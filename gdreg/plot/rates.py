@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from gdreg.comparison.measure import excess_costs, optimum_of
 from gdreg.data.inputs import flag, number_in, whole_number
 from gdreg.descent import Descent, gradient_descent
-from gdreg.objective import Bowl, curvature, make_forecast
+from gdreg.objective import Objective, curvature, make_forecast
 from gdreg.plot.canvas import panel
-from gdreg.plot.costs import draw_costs, excess_costs
-from gdreg.plot.geometry import optimum_of
+from gdreg.plot.costs import draw_costs
 from gdreg.plot.lettering import heading, legend
 from gdreg.plot.ticks import number
 from gdreg.support.errors import DescentWarning, InputError
@@ -26,6 +26,10 @@ def learning_rates(
     *,
     scale: bool | None = None,
     steps: int = 40,
+    loss: str = "half_mse",
+    ridge: float = 0.0,
+    ridge_scaled: bool = False,
+    weights: Any = None,
     intercept: bool = True,
     ax: Axes | None = None,
     style: str = "print",
@@ -34,19 +38,23 @@ def learning_rates(
 
     Takes (X, y) or (formula, table).
     scale: standardise the features. By default, only if no float64 rate suits them as they are.
+    loss, ridge, ridge_scaled, weights: these define J, as for `gdreg.cost`.
     """
     steps = whole_number(steps, "steps", 1)
-    bowl = curvature(
-        X, y, scale=scale is not None and flag(scale, "scale"), intercept=intercept
-    ).bowl
-    if alphas is None and not 1e-290 < bowl.alpha_limit() < 1e290:
+    options: dict[str, Any] = {
+        "loss": loss, "ridge": ridge, "ridge_scaled": ridge_scaled, "weights": weights,
+        "intercept": intercept,
+    }  # fmt: skip
+    scaled = scale is not None and flag(scale, "scale")
+    objective = curvature(X, y, scale=scaled, **options).objective
+    if alphas is None and not 1e-290 < objective.over_L(2) < 1e290:
         if scale is not None:
             raise InputError("No float64 rate suits features of this size. Use scale=True.")
-        bowl = curvature(X, y, scale=True, intercept=intercept).bowl
-    options: dict[str, Any] = {"scale": bowl.scaled, "steps": steps, "intercept": intercept}
+        objective = objective.rescaled(True)
+    options |= {"scale": objective.scaled, "steps": steps}
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DescentWarning)
-        rates = _four_rates(bowl, steps) if alphas is None else _checked(alphas)
+        rates = _four_rates(objective, steps) if alphas is None else _checked(alphas)
         runs = [gradient_descent(X, y, alpha=rate, progress=False, **options) for rate in rates]
 
     with panel(ax, style) as axes:
@@ -55,13 +63,13 @@ def learning_rates(
             f"α = {number(a)}: {_fate(run, optimum)}" for a, run in zip(rates, runs, strict=True)
         ]
         traces, keys = draw_costs(axes, runs, names, pens=(0, 2, 3, 1) if alphas is None else None)
-        note = f"{'Scaled' if bowl.scaled else 'Unscaled'} features: descent diverges above "
-        note += f"α = {number(bowl.alpha_limit(), 3)}."
+        note = f"{'Scaled' if objective.scaled else 'Unscaled'} features: descent diverges above "
+        note += f"α = {number(objective.over_L(2), 3)}."
         # J falls smoothly even while θ jumps from side to side, so the jumps get marks.
         jumping = [
             trace.line
             for rate, trace in zip(rates, traces, strict=True)
-            if rate > bowl.alpha_limit() / 2 and trace.line.get_marker()
+            if rate > objective.over_L(2) / 2 and trace.line.get_marker()
         ]
         for line in jumping:
             beyond = np.asarray(line.get_xydata())[1::2]
@@ -73,6 +81,7 @@ def learning_rates(
             axes.scatter(*beyond.T, s=line.get_markersize() ** 2, facecolor="white",
                          linewidth=line.get_markeredgewidth(), **look)  # fmt: skip
         note += " At a hollow mark, θ has jumped to the far side of the valley." * bool(jumping)
+        note += f" {runs[0].problem.describe_cost()}".rstrip()
         legend(axes, keys)
         heading(axes, "What the learning rate does", note)
     return axes
@@ -85,9 +94,9 @@ def _checked(alphas: Any) -> list[float]:
     return [number_in(rate, "Each of alphas", 0, math.inf) for rate in rates]
 
 
-def _four_rates(bowl: Bowl, steps: int) -> list[float]:
+def _four_rates(objective: Objective, steps: int) -> list[float]:
     """Along the steepest axis, each step multiplies the distance left by 1 − αL."""
-    _, _, roots, start = make_forecast(bowl)
+    roots, start = objective.axes.roots, make_forecast(objective).start
     steepest = start[roots > 0.999 * roots.max()]
     share = max(steepest @ steepest / (start @ start), 1e-30) if start.any() else 1.0  # of J − J*
     factors = (
@@ -96,15 +105,15 @@ def _four_rates(bowl: Bowl, steps: int) -> list[float]:
         -np.clip(0.12 ** (1 / steps), 0.7, 0.98),
         -np.clip((2 / share) ** (1.5 / steps), 1.02, 4),  # it is out of the frame by halfway
     )
-    return [float(f"{(1 - factor) * bowl.alpha_limit() / 2:.3g}") for factor in factors]
+    return [float(f"{(1 - factor) * objective.over_L(2) / 2:.3g}") for factor in factors]
 
 
 def _fate(run: Descent, optimum: Any) -> str:
     if run.status == "diverged":
         return "diverges"
-    excess = excess_costs(run, optimum)
+    excess = excess_costs(run, run.thetas, optimum)
     left = excess[-1] / excess[0] if excess[0] else 0.0
-    pull = 2 * run.rates[0] / run.bowl.alpha_limit()  # αL
+    pull = 2 * run.rates[0] / run.objective.over_L(2)  # αL
     if pull > 1.5:
         return "oscillates"
     if left < 1e-4:

@@ -15,6 +15,8 @@ from gdreg.plot.names import short
 from gdreg.plot.ticks import number
 from gdreg.support.errors import InputError
 
+METHOD_NAMES = {"nesterov": "Nesterov", "adagrad": "AdaGrad", "rmsprop": "RMSProp", "adam": "Adam"}
+
 
 class Trace(NamedTuple):
     """A run as drawn: the line, and the entry of the history at each of its points."""
@@ -57,14 +59,32 @@ def run_names(runs: Sequence[Descent], labels: Any = None) -> list[str]:
 
 
 def _settings(run: Descent, mixed: bool) -> str:
-    if run.alpha is None:
+    settings, words = run.settings, []
+    if settings.from_path and not settings.linear:
         return "own path" if len(run.steps) > 1 else "given θ"
-    size, momentum = run.settings.batch_size, run.settings.momentum
-    words = ["batch"] * mixed if size is None else [f"batches of {size:,}"]
-    words = ["stochastic"] if size == 1 else words
-    first = run.settings.first_rate
-    words += [f"α from {number(first, 3)}" if callable(run.alpha) else f"α = {number(first)}"]
-    words += [f"momentum {momentum:g}"] * (momentum > 0) + ["scaled"] * run.scaled
+    if run.method != "gd":
+        words.append(METHOD_NAMES.get(run.method, short(run.method.replace("_", " "))))
+    if settings.batch_size == 1:
+        words.append("stochastic")
+    elif settings.batch_size is not None:
+        words.append(f"batches of {settings.batch_size:,}")
+    elif mixed:
+        words.append("batch")
+    if callable(run.alpha):
+        words.append(f"α from {number(settings.first_rate, 3)}")
+    elif run.alpha is not None:
+        words.append(f"α = {number(run.alpha)}")
+    if settings.momentum:
+        words.append(f"momentum {settings.momentum:g}")
+    if run.scaled:
+        words.append("scaled")
+    if run.problem.loss != "half_mse":
+        words.append(run.problem.loss.replace("_", " ").upper().replace("HALF", "half"))
+    if run.problem.ridge:
+        standardised = " (standardised)" if run.problem.ridge_scaled else ""
+        words.append(f"ridge {number(run.problem.ridge)}{standardised}")
+    if run.problem.weights is not None:
+        words.append("weighted")
     return ", ".join(words)
 
 
@@ -75,7 +95,12 @@ def with_fate(run: Descent, name: str) -> str:
 def noisy(run: Descent) -> bool:
     """A long stochastic run. A student's own path is taken for one if its cost keeps rising."""
     rises = np.diff(run.costs) > 1e-9 * run.costs[1:]
-    jittery = run.alpha is None and run.status != "diverged" and rises.sum() > 0.2 * len(rises)
+    jittery = (
+        run.settings.from_path
+        and not run.settings.linear
+        and run.status != "diverged"
+        and rises.sum() > 0.2 * len(rises)
+    )
     return len(rises) >= 60 and bool(run.settings.batch_size or jittery)
 
 

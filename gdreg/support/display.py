@@ -3,6 +3,7 @@
 gdreg's own words are ASCII ("theta", "alpha"), so they print in any terminal.
 """
 
+import math
 import textwrap
 from collections.abc import Sequence
 from html import escape
@@ -84,6 +85,19 @@ def counted(number: int, noun: str) -> str:
     return f"{digits} {noun}{'' if number == 1 else 's'}"
 
 
+def digits_apart(value: float, other: float, least: int = 3) -> int:
+    """The significant digits that `value` needs, to print on its true side of `other`.
+
+    >>> digits_apart(0.23951, 0.2396), digits_apart(0.23951, 1.0)
+    (4, 3)
+    """
+    for digits in range(least, 17):
+        shown, beside = (float(f"{number:.{digits}g}") for number in (value, other))
+        if value == other or (shown != beside and (shown < other) == (value < other)):
+            return digits
+    return 17
+
+
 def listed(words: Sequence[str], most: int = 8) -> str:
     """
     >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=2)
@@ -92,3 +106,22 @@ def listed(words: Sequence[str], most: int = 8) -> str:
     if len(words) > most:
         words = [*words[:most], f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def round_down(value: float, digits: int = 2) -> float:
+    """
+    >>> round_down(0.02468), round_down(0.5)
+    (0.024, 0.5)
+    """
+    mantissa, exponent = f"{value:.12e}".split("e")
+    return float(f"{mantissa[: digits + 1]}e{exponent}")
+
+
+def round_up(count: float, digits: int) -> int:
+    """
+    >>> round_up(7061, 2), round_up(34, 3)
+    (7100, 34)
+    """
+    whole = math.ceil(count)
+    unit = 10 ** max(len(str(whole)) - digits, 0)
+    return (whole + unit - 1) // unit * unit

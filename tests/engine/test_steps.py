@@ -8,7 +8,7 @@ from independent import costs_of, ones, sample, textbook
 from numpy.testing import assert_allclose, assert_array_equal
 
 import gdreg
-from gdreg.descent.shortcuts import stochastic
+from gdreg.descent.shortcuts import blocks
 
 
 @pytest.mark.parametrize("shortcuts", [True, False])
@@ -60,9 +60,9 @@ def test_every_update_is_recorded_up_to_the_stated_limits():
 
 
 def test_threads_do_not_change_a_run(monkeypatch):
-    X, y = sample(m=5000)
+    X, y = sample(m=5000, n=12)
     alone = gdreg.gradient_descent(X, y, batch_size=1, epochs=6)
-    monkeypatch.setattr(stochastic, "THREADED", 0)
+    monkeypatch.setattr(blocks, "THREADED", 0)
     assert_array_equal(gdreg.gradient_descent(X, y, batch_size=1, epochs=6).thetas, alone.thetas)
 
 

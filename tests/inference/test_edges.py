@@ -146,8 +146,9 @@ def test_a_level_seen_only_at_weight_zero_has_no_fitted_value():
     assert fit.sigma == pytest.approx(lm("y ~ g", pd.DataFrame(table)[1:]).sigma)
 
 
-def test_a_column_that_repeats_another_but_for_rounding_gets_a_note():
+def test_a_column_that_repeats_another_but_for_a_trace_gets_a_note():
     cigarettes = np.arange(1.0, 30)
-    table = {"cigarettes": cigarettes, "packs": (cigarettes / 20).astype("f4"), "y": cigarettes % 7}
+    packs = cigarettes / 20 + 1e-8 * np.sin(cigarettes)
+    table = {"cigarettes": cigarettes, "packs": packs, "y": cigarettes % 7}
     assert "earlier terms give packs" in " ".join(str(lm("y ~ .", table).summary()).split())
     assert not lm(1.7e9 + cigarettes, table["y"]).notes

@@ -1,130 +1,81 @@
-"""A block of consecutive stochastic updates, as one triangular system.
+"""Stochastic descent by a linear rule on many features: feeding its rows to triangular.py."""
 
-Row i of a block has the error eᵢ = xᵢᵀθ − yᵢ − Σ αⱼ(xᵢᵀxⱼ)eⱼ, where θ is the block's first and
-the sum is over the earlier rows j. One call solves that for every row. Rows of one mini-batch do
-not affect each other, and momentum only changes the weights αⱼ.
-"""
-
-from itertools import accumulate
-from typing import NamedTuple
+import sys
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.linalg.blas import dgemv, dtrsv
 
+from gdreg import model
 from gdreg.data.inputs import Array
-from gdreg.descent.history import Steps
+from gdreg.data.problem import Problem
+from gdreg.descent.history import Recording, Segment
+from gdreg.descent.settings import Settings
+from gdreg.descent.shortcuts.rows import Rows, make_table, row_stream
+from gdreg.descent.shortcuts.triangular import (
+    Blocks,
+    impulse_response,
+    iterates,
+    make_blocks,
+    solve_in_turn,
+)
+from gdreg.objective import Objective
 
-Rows = NDArray[np.intp]  # indexed by block, update within the block, and row within the update
-
-
-class Blocks(NamedTuple):
-    """A stack of blocks, ready to be solved in turn. The state is [θ, −1], then [v, 0] if any.
-
-    The unknowns are the errors, each times its share of its mini-batch and, if there is no
-    momentum, times its rate. Then the rows need no weighted copy: the weights are the diagonal.
-    """
-
-    data: Array  # the rows [x, y]
-    rates: Array  # for each update
-    weights: Array  # for each update: the unknowns over the errors
-    reads: Array  # reads @ state: the errors, if no row affected another
-    systems: Array | None  # lower triangular; None if a block is a single update
-    writes: Array  # unknowns @ writes: what the block takes from the state
-    carries: Array | None  # how [θ, v] would move by momentum alone
-    maps: Array | None = None  # state @ map: the next state, where that is cheaper than the above
+THREADED = 2**22  # numbers in the data, from which fetching rows is slow enough for a thread
 
 
-def make_blocks(table: Array, rows: Rows, rates: Array, beta: float) -> Blocks:
-    """`table` is [x, y] with a last row of zeros, which pads short batches."""
-    count, updates, size = rows.shape
-    data = table.take(rows.reshape(count, -1), axis=0, mode="clip")
-    weights = np.ones_like(rates) if beta else rates
-    if size > 1:
-        weights = weights / (rows < len(table) - 1).sum(axis=2)
-    step_of = np.arange(updates).repeat(size)
-    reads, writes, carries = data, data, None
+def by_blocks(
+    problem: Problem, objective: Objective, settings: Settings, start: Array, recording: Recording
+) -> Generator[Segment, None, None]:
+    m, p, size = len(problem.y), len(start), settings.batch_size or 1
+    table = make_table(problem, objective, by_columns=False)
+    # A longer block saves calls, and costs more products for each row.
+    rows_per_block = 32 if p <= 128 else 16
+    updates = 2 ** ((rows_per_block // size).bit_length() - 1) if size < 16 else 1
+    numbers = min(max(table.size // 8, 2**17), 2**19)  # prepared at a time
+    numbers_per_row = p + (rows_per_block if updates > 1 else 4)
+    count = max(1, numbers // (updates * size * numbers_per_row)) * updates
+    count = min(count, max(-(-recording.last // updates), 1) * updates)
+    c = 1 / model.divisor(problem.loss, problem.total_weight)
+    impulse = impulse_response(settings, c, updates)
 
-    if beta:
-        # moved[t, s]: how far the gradient of update s has moved θ once t updates are done.
-        # Column 0 is for the velocity that the block starts with, so update s is column s + 1.
-        distinct = rates[:1] if (rates == rates[0, 0]).all() else rates
-        fading = _fading(updates, beta)
-        moved = np.zeros((len(distinct), updates + 1, updates + 1))
-        np.cumsum(distinct[:, :, None] * fading, axis=1, out=moved[:, 1:])
-        reads = np.concatenate([data, data * -moved[:, step_of, :1]], axis=2)
-        into_theta, into_v = moved[:, -1, step_of + 1, None], -fading[-1, step_of + 1, None]
-        writes = np.concatenate([data * into_theta, data * into_v], axis=2)
-        writes[:, :, -1] = 0
-        carries = np.zeros((count, 2, 2))
-        carries[:, 0, 0], carries[:, 0, 1], carries[:, 1, 1] = 1, -moved[:, -1, 0], fading[-1, 0]
-    if updates == 1 and not beta and size * table.shape[1] ** 2 < 40_000:
-        maps = data.transpose(0, 2, 1) @ data
-        maps *= -weights[:, :, None]
-        maps[:, :, -1] = 0
-        maps += np.eye(table.shape[1])
-        return Blocks(data, rates, weights, reads, None, writes, None, maps)
-    if updates == 1:
-        return Blocks(data, rates, weights, reads, None, writes, carries)
+    def jobs() -> Iterator[tuple[Rows, Array]]:
+        stream = row_stream(m, settings, count)
+        for done in range(0, recording.last, count):
+            rates = settings.rates(range(done, min(done + count, recording.last)))
+            rates = np.append(rates, np.zeros(-len(rates) % updates)).reshape(-1, updates)
+            yield next(stream)[: rates.size].reshape(-1, updates, size), rates
 
-    x = data[:, :, :-1]
-    systems = x @ x.transpose(0, 2, 1)
-    if beta:
-        systems *= moved[:, :-1, 1:].repeat(size, axis=1).repeat(size, axis=2)
-    elif size > 1:
-        systems *= step_of[:, None] > step_of
-    systems.reshape(count, -1)[:, :: len(step_of) + 1] = (1 / weights).repeat(size, axis=1)
-    return Blocks(data, rates, weights, reads, systems, writes, carries)
+    def prepare(job: tuple[Rows, Array]) -> Blocks:
+        with np.errstate(all="ignore"):
+            return make_blocks(table, *job, impulse)
+
+    state = np.concatenate([start, [-1.0], np.zeros(0 if impulse.velocity is None else p + 1)])
+    threaded = table.size >= THREADED and sys.platform != "emscripten"  # a browser has no threads
+    with closing(_prepared(prepare, jobs(), threaded)) as stacks:
+        for done, blocks in zip(range(0, recording.last, count), stacks, strict=True):
+            states, unknowns = solve_in_turn(blocks, state)
+            state, until = states[-1], min(done + count, recording.last)
+            steps = recording.between(done, until)
+            thetas = iterates(blocks, states, unknowns, steps - done, impulse)
+            yield Segment(until, steps, thetas[:, :p])
 
 
-def _fading(updates: int, beta: float) -> Array:
-    """The velocity at each update, in terms of the first velocity and each update's gradient."""
-    age = np.arange(1, updates + 1)[:, None] - np.arange(updates + 1)
-    return np.where(age >= 0, beta ** np.abs(age), 0.0)
-
-
-def solve(blocks: Blocks, state: Array) -> tuple[list[Array], list[Array]]:
-    """The state before and after each block, and each block's unknowns. This is the hot loop."""
-    if blocks.maps is not None:
-        return list(accumulate(blocks.maps, np.ndarray.dot, initial=state)), []
-    states, unknowns, absent = [state], [], [None] * len(blocks.reads)
-    # BLAS wants Fortran order, which the transposes are. Arguments are by position, for speed.
-    systems = absent if blocks.systems is None else blocks.systems.transpose(0, 2, 1)
-    carries = absent if blocks.carries is None else blocks.carries
-    writes, last = blocks.writes.transpose(0, 2, 1), blocks.data.shape[2] - 1
-    each = zip(blocks.reads, systems, writes, carries, blocks.weights[:, 0].tolist(), strict=True)
-    for read, system, write, carry, weight in each:
-        u = read.dot(state)
-        if carry is not None:
-            state = carry.dot(state.reshape(2, -1)).ravel()
-        if system is None:  # A large batch would set SciPy's BLAS threads against NumPy's.
-            state = state - weight * write.dot(u)
-        else:
-            u = dtrsv(system, u, 1, 0, 0, 1, 0, 1)  # upper, transposed, in place
-            state = dgemv(-1.0, write, u, 1.0, state)
-        state[last] = -1.0
-        states.append(state)
-        unknowns.append(u)
-    return states, unknowns
-
-
-def iterates(
-    blocks: Blocks, states: list[Array], unknowns: list[Array], steps: Steps, beta: float
-) -> Array:
-    """The state after each of these updates, counted from the start of the stack."""
-    updates, width = blocks.rates.shape[1], blocks.data.shape[2]
-    block, within = np.divmod(steps, updates)
-    thetas = np.empty((len(steps), width))
-    inside = within > 0
-    if not inside.all():
-        thetas[~inside] = np.array([states[b] for b in block[~inside].tolist()])[:, :width]
-    if inside.any():
-        needed, place = np.unique(block[inside], return_inverse=True)
-        first = np.array([states[b] for b in needed.tolist()])[:, None]
-        u = np.array([unknowns[b] for b in needed.tolist()]).reshape(len(needed), updates, -1)
-        moves = np.einsum("bur,burj->buj", u, blocks.data[needed].reshape(*u.shape, width))
-        if beta:  # these are gradients, so far
-            velocity = _fading(updates, beta) @ np.concatenate([first[..., width:], moves], 1)
-            moves = blocks.rates[needed, :, None] * velocity
-        thetas[inside] = (first[..., :width] - np.cumsum(moves, axis=1))[place, within[inside] - 1]
-    return thetas
+def _prepared(
+    prepare: Callable[[tuple[Rows, Array]], Blocks],
+    jobs: Iterator[tuple[Rows, Array]],
+    threaded: bool,
+) -> Generator[Blocks, None, None]:
+    """`map`, a few jobs ahead of the solves. The results do not depend on the threads."""
+    if not threaded:
+        yield from map(prepare, jobs)
+        return
+    with ThreadPoolExecutor(1) as pool:
+        waiting: deque[Future[Blocks]] = deque()
+        for job in jobs:
+            waiting.append(pool.submit(prepare, job))
+            if len(waiting) > 2:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)

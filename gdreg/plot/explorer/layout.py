@@ -134,9 +134,11 @@ class BowlView:
         self.plane, start = plane, float(runs[0].costs[0])
         thetas = np.vstack([run.thetas[run.costs <= run.costs[0]] for run in runs])
         frame = geometry.frame_around(plane, plane.project(thetas))
-        labels = [f"{'scaled ' * plane.bowl.scaled}θ for {name}" for name in plane.names]
+        labels = [f"{'scaled ' * plane.objective.scaled}θ for {name}" for name in plane.names]
         self.axes = [Axis(*each) for each in zip(labels, frame.low, frame.high, strict=True)]
-        notes = ["★ is the exact answer." if plane.bowl.unique else "★ is one of many answers."]
+        notes = [
+            "★ is the exact answer." if plane.objective.unique else "★ is one of many answers."
+        ]
         if len(self.axes) == 1:
             grid = np.linspace(frame.low, frame.high, GRID)
             self.axes.append(Axis.around("cost J", np.array([plane.least, 1.3 * start])))

@@ -2,28 +2,24 @@
 
 import math
 import warnings
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from gdreg.closed_form import solve
 from gdreg.comparison import Comparison, compare
-from gdreg.comparison.diagnosis import Finding, diagnose
 from gdreg.data.problem import Problem
-from gdreg.descent import Descent, loop
-from gdreg.descent.outcome import judge
-from gdreg.descent.plan import round_down, stochastic_limit
-from gdreg.descent.record import conclude
+from gdreg.descent import Descent, rules
+from gdreg.descent.record import record
 from gdreg.descent.settings import Settings
-from gdreg.descent.walk import walk
-from gdreg.objective import AGREEMENT, Bowl, Point
+from gdreg.descent.stepping import take_steps
+from gdreg.objective import Objective
+from gdreg.objective.noise import safe_rate
+from gdreg.support.display import round_down
 from gdreg.support.errors import DescentWarning
 
 STEPS = 500
 MOMENTUM = 0.9
 MINI_BATCH = 16
-LARGE = 100_000  # numbers in the data, from which passes over the rows take most of the time
 
 
 class Sweep(NamedTuple):
@@ -41,30 +37,29 @@ def batch_sizes(m: int) -> dict[str, int | None]:
 
 
 class Runner:
-    """Takes the steps of `gradient_descent`, sharing the work that all runs on a bowl repeat."""
+    """Takes the steps of `gradient_descent`, sharing the work that all runs repeat."""
 
-    def __init__(self, problem: Problem, bowl: Bowl) -> None:
-        self.problem, self.bowl = problem, bowl
-        self.large = problem.features.size + len(problem.y) > LARGE
-        self.bottom = bowl.point(problem, bowl.from_raw(solve(problem, bowl.factor).theta))
-        # A run that ends within its first epoch sees only these rows, in this order.
-        order = next(loop.epochs(len(problem.y), True, Settings().seed))[: STEPS * MINI_BATCH]
-        self.visited = replace(problem, features=problem.features[order], y=problem.y[order])
+    def __init__(self, problem: Problem, objective: Objective) -> None:
+        self.problem, self.objective = problem, objective
 
     def sweep(self, batch_size: int | None, momentum: float) -> Sweep:
-        bowl = self.bowl
-        settings = Settings(None, bowl.scaled, STEPS, batch_size=batch_size, momentum=momentum)
+        objective = self.objective
+        settings = Settings(
+            rules.gd(momentum), None, objective.scaled, STEPS, batch_size=batch_size
+        )
         if batch_size is None:
-            limit = bowl.alpha_limit(momentum)
-            best = round_down(limit / (1 + 1 / bowl.condition_number), 4)  # 2(1 + β) / (L + μ)
+            limit = objective.over_L(settings.response.limit)
+            best = round_down(limit / (1 + 1 / objective.condition_number), 4)  # 2(1 + β) / (L + μ)
             near = [round_down(share * limit) for share in (0.65, 0.8, 0.9, 0.98)]
             past = [float(f"{share * limit:.3g}") for share in (1.01, 1.1, 1.5)]
-            rates = sorted({*round_rates(bowl.alpha_limit() / 1000, limit / 2), best, *near, *past})
+            rates = sorted(
+                {*round_rates(objective.over_L(2) / 1000, limit / 2), best, *near, *past}
+            )
             runs = [self.run(settings._replace(alpha=alpha)) for alpha in rates]
             return Sweep(runs, rates.index(best), limit)
         # No formula gives the best rate for noisy steps, so it is the one that ended lowest.
-        limit = stochastic_limit(settings, self.problem, bowl)
-        rates = round_rates(limit / 300, 5 * bowl.alpha_limit(momentum))
+        limit = safe_rate(self.problem, objective, batch_size, momentum)
+        rates = round_rates(limit / 300, 5 * objective.over_L(settings.response.limit))
         runs = [self.run(settings._replace(alpha=alpha)) for alpha in rates]
         ends = [
             math.inf if run.status == "diverged" else run.costs[-STEPS // 5 :].mean()
@@ -74,29 +69,13 @@ class Runner:
 
     def run(self, settings: Settings) -> Descent:
         """What `gradient_descent` gives for these settings, without its warning."""
-        problem, bowl, start = self.problem, self.bowl, np.zeros(len(self.problem.names))
-        rows, order = problem, settings
-        if self.large and len(self.visited.y) < len(problem.y):
-            rows, order = self.visited, settings._replace(shuffle=False)
-        history, overflowed = walk(rows, bowl, order, start, progress=False)
-        steps, path = history.steps, history.thetas
-        if not self.large:
-            with warnings.catch_warnings(action="ignore", category=DescentWarning):
-                return conclude(problem, bowl, settings, start, steps, path, overflowed)
-        # The same record, with J from the bowl and no copy of the rows.
-        costs, rates = bowl.costs(path, self.bottom), settings.rates(steps[1:] - 1)
-        end = Point(path[-1], costs[-1], bowl.offset(path[-1]))
-        outcome = judge(problem, bowl, settings, steps, costs, end, overflowed)
-        return Descent(problem, settings, bowl, bowl.to_raw(path), costs, steps, rates, *outcome)
+        problem, objective, start = self.problem, self.objective, np.zeros(len(self.problem.names))
+        path = take_steps(problem, objective, settings, start, progress=False)
+        with warnings.catch_warnings(action="ignore", category=DescentWarning):
+            return record(problem, objective, settings, start, path)
 
-    def verdict(self, run: Descent) -> Comparison | Finding:
-        """What `compare` says. A large problem is solved again only for a run that is close."""
-        bowl = self.bowl
-        offset = bowl.R @ (bowl.from_raw(run.theta) - self.bottom.theta)
-        gap = float(bowl.gap(offset, bowl.factor.effects))
-        if not self.large or gap < 10 * AGREEMENT:
-            return compare(run)
-        return diagnose(run, gap, float(offset @ offset) / 2, self.bottom.cost)
+    def verdict(self, run: Descent) -> Comparison:
+        return compare(run)
 
 
 def round_rates(low: float, high: float) -> list[float]:

@@ -4,10 +4,11 @@ from itertools import product
 
 import numpy as np
 
+from gdreg.comparison.measure import optimum_of
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.descent import Descent
-from gdreg.objective import Bowl, make_bowl
+from gdreg.objective import Objective, make_objective
 from gdreg.plot import geometry
 from gdreg.plot.explorer.layout import BowlView, DataView, HistoryView, Json
 from gdreg.plot.explorer.runs import MOMENTUM, STEPS, Runner, Sweep, batch_sizes
@@ -19,28 +20,28 @@ NUMBERS = 56_000  # kept of all the runs on one scaling: this bounds the size of
 
 @np.errstate(all="ignore")  # many of the runs overflow on purpose
 def make_scene(problem: Problem) -> Json:
-    scaled = make_bowl(problem, True)
-    bowls = {"scaled": scaled, "raw": make_bowl(problem, False, scaled.factor)}
+    scaled = make_objective(problem, True)
+    objectives = {"scaled": scaled, "raw": scaled.rescaled(False)}
     notes = []
-    if not 1e-290 < bowls["raw"].alpha_limit() < 1e290:
-        del bowls["raw"]
+    if not 1e-290 < objectives["raw"].over_L(2) < 1e290:
+        del objectives["raw"]
         notes.append("No float64 learning rate suits raw features of this size.")
-    scalings = {name: _scaling(problem, bowl) for name, bowl in bowls.items()}
+    scalings = {name: _scaling(problem, objective) for name, objective in objectives.items()}
     if len(problem.names) > LISTED:
         notes.append(f"The table lists {LISTED} of the {len(problem.names):,} coefficients.")
     return {"scalings": scalings, "notes": " ".join(notes)}
 
 
-def _scaling(problem: Problem, bowl: Bowl) -> Json:
+def _scaling(problem: Problem, objective: Objective) -> Json:
     """The panels and the runs for raw features, or for scaled ones."""
-    runner, sizes = Runner(problem, bowl), batch_sizes(len(problem.y))
+    runner, sizes = Runner(problem, objective), batch_sizes(len(problem.y))
     sweeps = {
         f"{method} {switch}": runner.sweep(sizes[method], momentum)
         for method, (switch, momentum) in product(sizes, [("off", 0.0), ("on", MOMENTUM)])
     }
     batch = sweeps["batch off"].runs
-    exact, least = geometry.optimum_of(batch[0])
-    plane = geometry.plane_through(batch[0], bowl.scaled)
+    exact, least, _ = optimum_of(batch[0])
+    plane = geometry.plane_through(batch[0], objective.scaled)
     others = [j for j in range(len(exact)) if j not in plane.columns]
     shown = sorted([*plane.columns, *others][:LISTED])
     count = sum(len(sweep.runs) for sweep in sweeps.values())
@@ -112,7 +113,7 @@ def _marks(sweep: Sweep) -> Json:
             f"The best rate, {two}/(L + μ), is the fastest in the long run, and descent diverges "
             f"past {two}/L. L and μ are the bowl's steepest and flattest curvature."
         )
-        if runs[0].bowl.condition_number > 100:
+        if runs[0].objective.condition_number > 100:
             words += " In so narrow a valley, a lower rate does better over a short run."
     else:
         label = f"safe limit {limit}"

@@ -3,9 +3,8 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from gdreg.data.inputs import Array, as_vector, frozen, has_index, is_pandas
+from gdreg.data.inputs import Array, as_vector, frozen, has_index
 from gdreg.support.errors import InputError
 
 
@@ -14,30 +13,35 @@ def row_weights(weights: Any, labels: Any, used: Any) -> Array:
 
     `labels` is the data's index, or a range if it has none.
     """
-    cells = _one_for_each_row(weights, len(labels))
+    _refuse_wrong_shape(weights, len(labels))
     if has_index(weights):
         if not isinstance(labels, range) and not weights.index.equals(labels):
             raise InputError(
                 "weights and the data have different indexes, so their rows may not belong "
                 "together. Align them by label, or pair them by position with weights.to_numpy()."
             )
+        labels = weights.index
+    values = _plain_numbers(weights)
+    if values is None or not (np.isfinite(values[used]) & (values[used] >= 0)).all():
+        values = _checked(_as_series(weights, labels).iloc[used])
     else:
-        cells.index = pd.Index(labels)
-    values = _checked(cells.iloc[used])
+        values = values[used]
     if not values.any():
-        raise InputError("All the weights are 0, so there is no row to fit.")
-    return frozen(np.array(values))
+        raise InputError(
+            "All the weights are 0, so there is no row to fit. Some weight must be above zero."
+        )
+    return frozen(np.array(values, dtype=np.float64))
 
 
-def new_weights(cells: pd.Series) -> Array:
-    """The weights of rows to predict, with NaN where one is missing."""
+def new_weights(cells: Any) -> Array:
+    """The weights in a column of rows to predict, with NaN where one is missing."""
     values, present = np.full(len(cells), np.nan), cells.notna().to_numpy()
     if present.any():
         values[present] = _checked(cells[present])
     return values
 
 
-def _one_for_each_row(weights: Any, rows: int) -> Any:
+def _refuse_wrong_shape(weights: Any, rows: int) -> None:
     try:
         shape = np.shape(weights)
     except ValueError:
@@ -50,12 +54,26 @@ def _one_for_each_row(weights: Any, rows: int) -> Any:
             f"weights has length {shape[0]} but the data has {rows} rows. Give one weight for each "
             "row, including any row with missing values."
         )
-    if is_pandas(weights, "Series"):
+
+
+def _plain_numbers(weights: Any) -> Any:
+    """A flat array, if the weights are ordinary numbers. Then there is no need to load pandas."""
+    values = np.asarray(weights)
+    if values.dtype.kind not in "fiub" or np.ma.is_masked(weights):
+        return None
+    return values.reshape(-1)
+
+
+def _as_series(weights: Any, labels: Any) -> Any:
+    import pandas as pd
+
+    if isinstance(weights, pd.Series):
         return weights
-    return pd.DataFrame(weights).iloc[:, 0].rename(None)
+    return pd.DataFrame(weights).iloc[:, 0].rename(None).set_axis(pd.Index(labels))
 
 
-def _checked(cells: pd.Series) -> Array:
+def _checked(cells: Any) -> Array:
+    """The values of a series, or a refusal that gives the label of the row at fault."""
     if len(missing := cells.index[cells.isna()]):
         raise InputError(
             f"weights has a missing value (NaN) in row {missing[0]}. Give that row a weight; "
