@@ -11,7 +11,7 @@ import pytest
 
 import gdreg
 from gdreg.cli import main
-from gdreg.cli.fit import DESCENT_OPTIONS
+from gdreg.cli.fit import COST_OPTIONS, DESCENT_OPTIONS
 
 LINE = "x,y\n0,1\n1,3\n2,4\n3,8\n"  # y = 0.7 + 2.2 x
 
@@ -63,7 +63,12 @@ def test_a_file_wins_over_a_bundled_name(run):
 
 
 def test_every_option_of_gradient_descent_is_there():
-    assert set(inspect.signature(gdreg.gradient_descent).parameters) == {"X", "y", *DESCENT_OPTIONS}
+    assert set(inspect.signature(gdreg.gradient_descent).parameters) == {
+        "X",
+        "y",
+        *DESCENT_OPTIONS,
+        *COST_OPTIONS,
+    }
 
 
 def test_options_reach_the_engine(run):
