@@ -16,13 +16,14 @@ from PIL import Image
 
 from gdreg.data.inputs import number_in, whole_number
 from gdreg.descent import Descent
-from gdreg.plot import geometry, movies
+from gdreg.plot import geometry, movies, thinning
 from gdreg.plot.canvas import BLUE, points, sheet_options, styled
 from gdreg.plot.contours import make_map, shared_plane
 from gdreg.plot.costs import EXPLOSION
-from gdreg.plot.geometry import Indices, Plane
+from gdreg.plot.geometry import Plane
 from gdreg.plot.panels import SHAPE, SIZE, draw_panels, headline, run_title
 from gdreg.plot.runs import one_run
+from gdreg.plot.thinning import Indices
 from gdreg.plot.ticks import number
 from gdreg.support.errors import InputError
 from gdreg.support.files import whole_file
@@ -52,7 +53,7 @@ def animate(
     if run.status == "diverged":  # once it has left every panel, there is nothing more to see
         (path,) = make_map([run], plane, SHAPE).paths
         end = max(int(geometry.worth_framing(run).sum()) + EXPLOSION, path.entries[-1] + 1)
-    entries = geometry.spaced(run.steps[:end], int(frames))
+    entries = thinning.spaced(run.steps[:end], int(frames))
     return Animation(run, plane, entries, number_in(fps, "fps", 0.1, 51, closed=True), style)
 
 

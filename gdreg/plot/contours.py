@@ -11,13 +11,14 @@ from matplotlib.transforms import Bbox
 
 from gdreg.data.inputs import Array, flag
 from gdreg.descent import Descent
-from gdreg.plot import geometry
+from gdreg.plot import geometry, thinning
 from gdreg.plot.canvas import GREY, INK, dress, panel, pen, points
-from gdreg.plot.geometry import Frame, Indices, Plane
+from gdreg.plot.geometry import Frame, Plane
 from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.names import short, unquoted
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, noisy, run_names, with_fate
+from gdreg.plot.thinning import Indices
 from gdreg.plot.ticks import number, space_ticks
 from gdreg.support.errors import InputError
 
@@ -65,7 +66,7 @@ def shared_plane(runs: Sequence[Descent], coefficients: Any, scaled: Any) -> Pla
 
 
 def make_map(runs: Sequence[Descent], plane: Plane, shape: float | None) -> Map:
-    chosen = [geometry.spaced(r.steps, 200 if noisy(r) else 1500) for r in runs]
+    chosen = [thinning.spaced(r.steps, 200 if noisy(r) else 1500) for r in runs]
     lines = [plane.project(run.thetas[entries]) for run, entries in zip(runs, chosen, strict=True)]
     held = [xy[geometry.worth_framing(r)[e]] for r, e, xy in zip(runs, chosen, lines, strict=True)]
     frame = geometry.frame_around(plane, np.vstack(held), shape)
@@ -96,6 +97,8 @@ def _refuse_different_data(runs: Sequence[Descent]) -> None:
 
 
 def axis_names(plane: Plane) -> list[str]:
+    if plane.principal:
+        return list(plane.names)
     lowered = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
     first = int(plane.objective.factor.scaling.intercept)
     return [
@@ -108,7 +111,9 @@ def axis_names(plane: Plane) -> list[str]:
 
 def plane_note(chart: Map) -> str:
     plane, notes = chart.plane, []
-    if not plane.whole:
+    if plane.principal:
+        notes.append("Paths are projections.")
+    elif not plane.whole:
         others = plane.objective.R.shape[1] - 2
         rest = "coefficient" if others == 1 else f"{others:,} coefficients"
         notes.append(f"Plane through the optimum, with the other {rest} held there.")
@@ -122,7 +127,7 @@ def plane_note(chart: Map) -> str:
 
 def draw_map(ax: Axes, chart: Map, names: Sequence[str]) -> tuple[list[Trace], list[Key]]:
     plane, frame = chart.plane, chart.frame
-    flat, labels, note = len(plane.columns) == 2, Labels(ax), plane_note(chart)
+    flat, labels, note = len(plane.names) == 2, Labels(ax), plane_note(chart)
     dress(ax, grid=not flat)
     space_ticks(ax, nbins=5, steps=[1, 2, 5, 10])
     if flat:

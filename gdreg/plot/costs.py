@@ -13,10 +13,11 @@ from gdreg.data.inputs import Array, flag
 from gdreg.descent import Descent
 from gdreg.objective import make_forecast
 from gdreg.plot.canvas import INK, dress, panel, pen, points
-from gdreg.plot.geometry import outline, worth_framing
+from gdreg.plot.geometry import worth_framing
 from gdreg.plot.lettering import Key, heading, legend, name_axes
 from gdreg.plot.placement import Labels
 from gdreg.plot.runs import Trace, checked_runs, draw_line, run_names, with_fate
+from gdreg.plot.thinning import outline
 from gdreg.plot.ticks import number
 
 EXPLOSION = 6  # the entries that are shown of a run that blows up at once

@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba
 from gdreg.data.inputs import Array, flag, number_in
 from gdreg.data.problem import Problem
 from gdreg.descent import Descent
-from gdreg.plot import geometry
+from gdreg.plot import geometry, thinning
 from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, panel, points
 from gdreg.plot.lettering import Key, heading, legend, name_axes, name_levels
 from gdreg.plot.names import short, unquoted
@@ -147,12 +147,12 @@ class Picture:
         """`also` is a history whose predictions the frame should hold."""
         ax, view, problem = self.ax, self.view, self.problem
         x = view.x if view else problem.evaluate(theta, problem.features)
-        self.rows = geometry.scattered(x, problem.y)
+        self.rows = thinning.scattered(x, problem.y)
         x, y, response = x[self.rows], problem.y[self.rows], short(unquoted(problem.response))
         dress(ax)
         space_ticks(ax, nbins=6)
         dots = draw_points(ax, x, y)
-        others = theta[None] if also is None else also[geometry.spaced(range(len(also)), 30)]
+        others = theta[None] if also is None else also[thinning.spaced(range(len(also)), 30)]
         reach = np.concatenate([self._predicted(each) for each in [theta, *others]])
         self.show: Callable[[Array], None]
         if view:
@@ -204,11 +204,11 @@ def _padded(values: Array) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _evenly_along(run: Descent, end: int, count: int = 9) -> geometry.Indices:
+def _evenly_along(run: Descent, end: int, count: int = 9) -> thinning.Indices:
     """Entries before the last one shown, whose lines are spread out, not bunched at the end."""
     if run.status == "diverged":
-        return geometry.spaced(run.steps[: end - 1], count)
-    entries = geometry.spaced(run.steps[:end], 300)
+        return thinning.spaced(run.steps[: end - 1], count)
+    entries = thinning.spaced(run.steps[:end], 300)
     factor = run.objective.factor
     # The distance between two lines, with the slopes counted more, since the eye does too.
     places = factor.scaling.to_scaled(run.thetas[entries] - run.thetas[end - 1]) @ factor.R.T

@@ -1,49 +1,66 @@
-"""What to draw of the bowl, in NumPy alone: a plane through it, a frame, contours, fewer points.
+"""What to draw of J's bowl, in NumPy alone: a plane through it, a frame, and contours.
 
 J is quadratic, so its contours are ellipses. They are computed as such, and not traced on a grid,
 which would break a narrow valley into islands.
 """
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gdreg.closed_form import solve
 from gdreg.comparison.measure import optimum_of
 from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent import Descent
 from gdreg.objective import Objective
+from gdreg.objective.least_norm import nearest_minimiser
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError
 
-Indices = NDArray[np.intp]
+PRINCIPAL = ("flattest direction", "steepest direction")
 
 
 class Plane(NamedTuple):
-    """J over two coefficients (one, if the model has no more), with the rest at the optimum."""
+    """J over two directions through the optimum, or over one if J has no more.
 
-    objective: Objective  # says whether the coordinates are the standardised ones
-    columns: list[int]
+    The directions are those of two coefficients, or else the flattest and the steepest.
+    A point (a, b) of the plane stands for  θ = origin + basis @ (a, b).
+    """
+
+    objective: Objective  # says whether θ is for the standardised features
+    origin: Array
+    basis: Array  # a column of length 1 for each direction
+    R: Array  # J − J* = ½‖R(point − optimum)‖²
+    columns: list[int]  # the coefficients that are drawn; none for the principal directions
     names: tuple[str, ...]
     optimum: Array
     least: float  # J at the optimum
 
     @property
-    def R(self) -> Array:
-        return self.objective.R[:, self.columns]
+    def principal(self) -> bool:
+        """Whether the directions are the flattest and the steepest, measured from the optimum."""
+        return not self.columns
 
     @property
     def whole(self) -> bool:
-        """Whether no coefficient is left out, so that a path is drawn as it is."""
-        return len(self.columns) == self.objective.R.shape[1]
+        """Whether the plane holds all that J depends on, so the contour under a point is its J."""
+        rank, coefficients = self.objective.R.shape
+        return len(self.names) == (rank if self.principal else coefficients)
 
     def project(self, thetas: Array) -> Array:
         """Rows of θ, in the data's own units, as points of the plane."""
         with np.errstate(all="ignore"):
-            return np.nan_to_num(self.objective.from_raw(thetas)[..., self.columns])
+            thetas = np.nan_to_num(self.objective.from_raw(thetas))
+            if self.principal:
+                return np.nan_to_num((thetas - self.origin) @ self.basis)
+            return thetas[..., self.columns]
+
+    def theta_at(self, points: Array) -> Array:
+        """The θ that each point stands for, in the data's own units."""
+        return self.objective.to_raw(self.origin + points @ self.basis.T)
 
     def excess(self, points: Array) -> Array:
         """J − J* at each point."""
@@ -67,20 +84,45 @@ class Frame(NamedTuple):
         return np.asarray(((self.low <= points) & (points <= self.high)).all(axis=-1))
 
 
+def make_plane(problem: Problem, objective: Objective, names: Any = None) -> Plane:
+    """The plane of the two coefficients in `names`, or of all of them if there are two or one.
+
+    Otherwise it is the plane of the flattest and the steepest direction. Of many best θ, it goes
+    through the one that descent from zeros would find.
+    """
+    theta, residuals, _ = solve(problem, objective.factor)
+    least = objective.anchor_at_best(problem, theta, residuals).rest ** 2 / 2
+    exact = nearest_minimiser(objective, theta, np.zeros(len(theta)))
+    return _plane(problem, objective, names, exact, least)
+
+
 def plane_through(run: Descent, scaled: bool, names: Any = None) -> Plane:
-    """The plane of two named coefficients; by default, of the two largest standardised slopes."""
-    problem, factor = run.problem, run.objective.factor
+    """As `make_plane`, through the optimum that this run is heading for."""
     exact, least, _ = optimum_of(run)
-    if names is not None:
-        columns = _named(names, problem.names)
-    elif len(exact) <= 2:
-        columns = list(range(len(exact)))
-    else:
-        sizes = np.abs(factor.back_solve(factor.effects))[problem.intercept :]
-        columns = sorted((np.argsort(-sizes, kind="stable")[:2] + problem.intercept).tolist())
-    objective = run.objective.rescaled(scaled)
+    return _plane(run.problem, run.objective.rescaled(scaled), names, exact, least)
+
+
+def _plane(problem: Problem, objective: Objective, names: Any, exact: Array, least: float) -> Plane:
+    best = objective.from_raw(exact)
+    if names is None and len(best) > 2:
+        return _principal_plane(objective, best, least)
+    columns = list(range(len(best))) if names is None else _named(names, problem.names)
+    origin, basis = best.copy(), np.zeros((len(best), len(columns)))
+    origin[columns] = 0
+    basis[columns] = np.eye(len(columns))
     chosen = tuple(problem.names[j] for j in columns)
-    return Plane(objective, columns, chosen, objective.from_raw(exact)[columns], least)
+    R = objective.R[:, columns]
+    return Plane(objective, origin, basis, R, columns, chosen, best[columns], least)
+
+
+def _principal_plane(objective: Objective, best: Array, least: float) -> Plane:
+    """Batch descent shrinks the error along each of these by itself, so it never climbs here."""
+    _, roots, directions = objective.axes
+    chosen = [-1, 0] if len(roots) > 1 else [0]
+    basis = directions[:, chosen]
+    basis = np.where(best @ basis < 0, -basis, basis)  # θ = 0 is then at the lower left
+    names, optimum = PRINCIPAL[-len(chosen) :], np.zeros(len(chosen))
+    return Plane(objective, best, basis, np.diag(roots[chosen]), [], names, optimum, least)
 
 
 def _named(names: Any, known: tuple[str, ...]) -> list[int]:
@@ -125,7 +167,7 @@ def contour_levels(plane: Plane, frame: Frame, count: int = 9) -> Array:
     """Rising values of J − J*, in geometric steps, at which J is a round number."""
     (left, bottom), (right, top) = frame.low, frame.high
     corners = np.array([[left, bottom], [left, top], [right, bottom], [right, top]])
-    steep, flat = _principal(plane, frame)[0]
+    steep, flat = _slopes_in_frame(plane, frame)[0]
     if not steep:
         return np.empty(0)
     # The lowest ring closes near the optimum, unless it would then be too thin to see.
@@ -139,7 +181,7 @@ def contour_levels(plane: Plane, frame: Frame, count: int = 9) -> Array:
 
 def ring(plane: Plane, frame: Frame, excess: float, count: int = 81) -> Array:
     """The contour where J − J* = excess, as a closed polygon. It is cut short outside the frame."""
-    (steep, flat), directions = _principal(plane, frame)
+    (steep, flat), directions = _slopes_in_frame(plane, frame)
     radius = math.sqrt(2 * excess)
     reach = min(2, radius / flat) if flat else 2
     along = reach * np.sin(np.linspace(-np.pi / 2, np.pi / 2, count))
@@ -148,7 +190,7 @@ def ring(plane: Plane, frame: Frame, excess: float, count: int = 81) -> Array:
     return plane.optimum + np.vstack([half, -half, half[:1]]) @ directions * frame.size
 
 
-def _principal(plane: Plane, frame: Frame) -> tuple[Array, Array]:
+def _slopes_in_frame(plane: Plane, frame: Frame) -> tuple[Array, Array]:
     """The bowl's two slopes and their directions, with the frame taken as a unit square."""
     _, slopes, directions = np.linalg.svd(
         np.vstack([plane.R * frame.size, [0, 0]]), full_matrices=False
@@ -165,50 +207,3 @@ def until_exit(points: Array, frame: Frame) -> tuple[Array, bool]:
     move, allowed = beyond - last, np.clip(beyond, frame.low, frame.high) - last
     share = np.min(allowed[move != 0] / move[move != 0])
     return np.vstack([points[: outside[0]], last + share * move]), True
-
-
-def spaced(steps: Sequence[int] | NDArray[Any], most: int) -> Indices:
-    """At most `most` entries of a history: the first ones all, then ever wider apart, and the last.
-
-    >>> spaced(range(1001), 8).tolist()
-    [0, 1, 3, 10, 32, 101, 318, 1000]
-    """
-    steps = np.asarray(steps)
-    if len(steps) <= most:
-        return np.arange(len(steps))
-    chosen = [0, 1][: most - 1]
-    for left in range(most - len(chosen), 0, -1):
-        here = max(int(steps[chosen[-1]]), 1)
-        wanted = round(here * (int(steps[-1]) / here) ** (1 / left))
-        found = max(int(steps.searchsorted(wanted)), chosen[-1] + 1)
-        chosen.append(min(found, len(steps) - left))
-    return np.array(chosen)
-
-
-def outline(values: Array, most: int = 1200) -> Indices:
-    """The entries of a long curve that keep its look: the highest and lowest of each stretch."""
-    if len(values) <= most:
-        return np.arange(len(values))
-    even, early = np.linspace(0, len(values), most // 4), np.geomspace(1, len(values), most // 4)
-    edges = np.union1d(even.round(), early.round()).astype(np.intp)
-    kept = [0, len(values) - 1]
-    for first, end in pairwise(edges):
-        kept += [first + values[first:end].argmin(), first + values[first:end].argmax()]
-    return np.unique(kept)
-
-
-def scattered(x: Array, y: Array, most: int = 5000) -> Indices:
-    """About `most` rows of a scatter plot: a fixed random sample, and the rows that stand apart."""
-    if len(x) <= most:
-        return np.arange(len(x))
-    side = max(math.isqrt(most) // 2, 2)
-    cells = np.zeros(len(x), dtype=np.intp)
-    for values in (x, y):
-        share = (values - values.min()) / (np.ptp(values) or 1.0)
-        cells = cells * side + np.minimum(share * side, side - 1).astype(np.intp)
-    one_of = np.full(side * side, -1)
-    one_of[cells] = np.arange(len(x))
-    sample = np.random.default_rng(0).choice(len(x), most - side * side, replace=False)
-    one_of[cells[sample]] = -1
-    extremes = [x.argmin(), x.argmax(), y.argmin(), y.argmax()]
-    return np.unique(np.concatenate([sample, one_of[one_of >= 0], extremes]))

@@ -40,7 +40,7 @@ def surface(
     """J as a surface over two coefficients, with each run's path. The options are `contour`'s."""
     given = checked_runs(runs, "surface")
     plane, names = shared_plane(given, coefficients, scaled), run_names(given, labels)
-    if len(plane.columns) < 2:
+    if len(plane.names) < 2:
         raise InputError(
             "A surface needs two coefficients, and this model has one. contour draws its cost."
         )

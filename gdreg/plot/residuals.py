@@ -11,7 +11,7 @@ from gdreg.data.inputs import Array
 from gdreg.inference import Fit
 from gdreg.inference.estimates import weighted
 from gdreg.inference.influence import influence
-from gdreg.plot import geometry
+from gdreg.plot import thinning
 from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, new_sheet, points, styled
 from gdreg.plot.fitted import draw_points, thinned_note
 from gdreg.plot.lettering import heading, level_headings, name_axes
@@ -98,7 +98,7 @@ def _draw_rows(
         x = np.full(len(x), x[0])
     named = np.argpartition(-extremity, min(NAMED, len(x)) - 1)[:NAMED]
     named = named[extremity[named] > 0]
-    drawn = np.union1d(geometry.scattered(x, y, 3000), named)
+    drawn = np.union1d(thinning.scattered(x, y, 3000), named)
     draw_points(ax, x[drawn], y[drawn])
     ax.margins(0.07, 0.16)
     labels.avoid(np.column_stack([x, y])[drawn])

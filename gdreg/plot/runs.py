@@ -10,8 +10,8 @@ from matplotlib.lines import Line2D
 from gdreg.data.inputs import Array
 from gdreg.descent import Descent
 from gdreg.plot.canvas import points
-from gdreg.plot.geometry import Indices
 from gdreg.plot.names import short
+from gdreg.plot.thinning import Indices
 from gdreg.plot.ticks import number
 from gdreg.support.errors import InputError
 

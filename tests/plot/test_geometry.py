@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import gdreg
-from gdreg.plot import geometry
+from gdreg.plot import geometry, thinning
 
 
 def test_geometry_and_the_package_load_without_matplotlib():
@@ -46,7 +46,7 @@ def test_a_path_is_cut_where_it_first_leaves():
 @pytest.mark.parametrize("most", [2, 3, 60])
 def test_spaced_entries_run_from_first_to_last_without_repeats(most):
     steps = np.unique(np.geomspace(1, 1e12, 500).astype(np.int64)) - 1
-    chosen = geometry.spaced(steps, most)
+    chosen = thinning.spaced(steps, most)
     assert (len(chosen), chosen[0], chosen[-1]) == (most, 0, len(steps) - 1)
     assert (np.diff(chosen) > 0).all()
 
@@ -54,6 +54,24 @@ def test_spaced_entries_run_from_first_to_last_without_repeats(most):
 def test_thinning_keeps_spikes_and_outliers():
     x, y = np.random.default_rng(0).normal(size=(2, 100_000))
     y[[54_321, 777]] = 30, 15
-    for kept in (geometry.outline(y), geometry.scattered(x, y)):
+    for kept in (thinning.outline(y), thinning.scattered(x, y)):
         assert {54_321, 777} <= set(kept)
         assert len(kept) <= 5004
+
+
+@pytest.mark.parametrize("scale", [False, True])
+@pytest.mark.parametrize("cost", [{}, {"loss": "sse", "ridge": 3.0, "weights": "qsec"}])
+def test_stable_descent_never_climbs_the_principal_plane(mtcars, scale, cost):
+    data, options = ("mpg ~ wt + hp", mtcars), {"scale": scale, **cost}
+    shape = gdreg.curvature(*data, **options)
+    run = gdreg.gradient_descent(*data, alpha=0.9 * shape.alpha_limit, steps=60, **options)
+    plane = geometry.make_plane(run.problem, run.objective)
+    heights = plane.least + plane.excess(plane.project(run.thetas))
+    assert (np.diff(heights) < 0).all()
+    assert (heights <= run.costs * (1 + 1e-12)).all()
+    np.testing.assert_allclose(np.diag(plane.R) ** 2, [shape.mu, shape.L])
+    for names in (None, ("hp", "wt")):
+        plane, point = geometry.make_plane(run.problem, run.objective, names), np.array([2, -0.5])
+        theta = plane.theta_at(point)
+        np.testing.assert_allclose(plane.project(theta), point)
+        assert gdreg.cost(theta, *data, **cost) == pytest.approx(plane.least + plane.excess(point))

@@ -9,7 +9,7 @@ import numpy as np
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.descent import Descent
-from gdreg.plot import geometry
+from gdreg.plot import geometry, thinning
 from gdreg.plot.geometry import Frame, Plane
 from gdreg.plot.names import distinct, short, unquoted
 from gdreg.plot.views import View, view_of
@@ -87,7 +87,7 @@ class DataView:
         # The start, h = 0, is in the frame unless that would squash the data.
         self.y = Axis.around(response, np.append(y, 0) if np.abs(y).max() <= 2 * np.ptp(y) else y)
         x = view.x if view else fitted
-        rows = geometry.scattered(x, y, DRAWN_ROWS)
+        rows = thinning.scattered(x, y, DRAWN_ROWS)
         if view:
             grid, features = view.grid[~np.isnan(view.grid)], view.features[~np.isnan(view.grid)]
             across = Axis.around(view.name, np.append(x, grid))

@@ -9,7 +9,7 @@ from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.descent import Descent
 from gdreg.objective import Objective, make_objective
-from gdreg.plot import geometry
+from gdreg.plot import geometry, thinning
 from gdreg.plot.explorer.layout import BowlView, DataView, HistoryView, Json
 from gdreg.plot.explorer.runs import MOMENTUM, STEPS, Runner, Sweep, batch_sizes
 from gdreg.support.display import counted
@@ -41,7 +41,10 @@ def _scaling(problem: Problem, objective: Objective) -> Json:
     }
     batch = sweeps["batch off"].runs
     exact, least, _ = optimum_of(batch[0])
-    plane = geometry.plane_through(batch[0], objective.scaled)
+    sizes_of_slopes = np.abs(objective.factor.back_solve(objective.factor.effects))
+    largest = np.argsort(-sizes_of_slopes[problem.intercept :], kind="stable")[:2]
+    pair = [problem.names[j + problem.intercept] for j in sorted(largest)]
+    plane = geometry.plane_through(batch[0], objective.scaled, pair if len(exact) > 2 else None)
     others = [j for j in range(len(exact)) if j not in plane.columns]
     shown = sorted([*plane.columns, *others][:LISTED])
     count = sum(len(sweep.runs) for sweep in sweeps.values())
@@ -85,7 +88,7 @@ def _framed(sweeps: dict[str, Sweep]) -> list[Descent]:
     return runs + [sweep.runs[sweep.best] for key, sweep in sweeps.items() if key != "batch on"]
 
 
-def kept_steps(count: int) -> geometry.Indices:
+def kept_steps(count: int) -> thinning.Indices:
     """The steps on the slider: each early one, then ever fewer. The gaps are odd, or a path that
     swings from side to side would seem to keep to one side.
 
