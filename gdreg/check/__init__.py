@@ -11,14 +11,15 @@ A check is silent when the function is right, and raises AssertionError when it 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from gdreg.check.assignment import exercise, load
 from gdreg.check.exercises import NAMES, built_in, known
 from gdreg.check.judge import Verdict, judge, missing
-from gdreg.check.results import NOTHING_FOUND, Results
+from gdreg.check.results import NOTHING_FOUND, Results, raising_in_autograder
 from gdreg.check.student import is_attempt
 
 __all__ = [
-    "cooks_distance", "cost", "gradient", "gradient_descent", "hypothesis", "leverage",
-    "normal_equation", "r_squared", "report", "residual_standard_error", "sgd_epoch",
+    "cooks_distance", "cost", "exercise", "gradient", "gradient_descent", "hypothesis", "leverage",
+    "load", "normal_equation", "r_squared", "report", "residual_standard_error", "sgd_epoch",
     "simple_regression", "slope_t_statistic", "standardize",
 ]  # fmt: skip
 
@@ -55,9 +56,9 @@ def report(namespace: Mapping[str, Any], require: str | Iterable[str] = ()) -> R
     defined = [name for name in NAMES if is_attempt(namespace.get(name))]
     marked = {name: built_in(name) for name in known(require) or defined}
     verdicts: dict[str, Verdict] = {}
-    for name, exercise in marked.items():
+    for name in marked:
         if name in defined:
-            verdicts[name] = judge(exercise, namespace[name], marked, verdicts)
+            verdicts[name] = judge(marked[name], namespace[name], marked, verdicts)
         else:
-            verdicts[name] = missing(exercise, namespace)
-    return Results(verdicts, () if verdicts else (NOTHING_FOUND,))
+            verdicts[name] = missing(marked[name], namespace)
+    return raising_in_autograder(Results(verdicts, () if verdicts else (NOTHING_FOUND,)))

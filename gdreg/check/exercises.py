@@ -79,9 +79,10 @@ def known(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 @cache
-def built_in(name: str) -> Exercise:
+def built_in(name: str, variant: int = 0) -> Exercise:
+    """Each variant has the same shapes, with other data."""
     plans = (*_PLANS, _WIDE) if name in NAMES[:4] else _PLANS
-    problems = [_select(name, _data(name, seed, *plan)) for seed, plan in enumerate(plans)]
+    problems = [_select(name, _data(name, variant, seed, *plan)) for seed, plan in enumerate(plans)]
     function = getattr(reference, name)
     answers = [function(**problem) for problem in problems]
     return Exercise(name, tuple(problems[0]), problems, answers, function)
@@ -110,8 +111,11 @@ def _select(name: str, data: Problem) -> Problem:
     return {parameter: data[parameter] for parameter in parameters}
 
 
-def _data(name: str, seed: int, m: int, p: int, dtype: type, steps: int, rate: float) -> Problem:
-    random = np.random.RandomState(seed + 20)  # whose stream is the same in every NumPy version
+def _data(
+    name: str, variant: int, seed: int, m: int, p: int, dtype: type, steps: int, rate: float
+) -> Problem:
+    # The stream of a RandomState is the same in every NumPy version.
+    random = np.random.RandomState(100 * variant + seed + 20)
     X = random.normal(size=(m, p)) * random.uniform(1.5, 3, p) + random.uniform(-1, 2, p)
     truth = random.uniform(0.5, 3, p) * random.choice([-1, 1], p)
     theta = random.normal(size=p)

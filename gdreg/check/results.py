@@ -1,17 +1,13 @@
-"""Verdicts gathered for a reader: a student's table, and a class as text, JSON or CSV."""
+"""The verdicts on one student's functions, as a table with its feedback."""
 
-import csv
-import json
+import os
+import traceback
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from textwrap import indent
 
 from gdreg.check.exercises import NAMES
 from gdreg.check.judge import Verdict
-from gdreg.check.running import brief
-from gdreg.support.display import Block, Report, Table, as_text, counted
-from gdreg.support.files import spreadsheet_text, typed
+from gdreg.support.display import Block, Report, Table, counted
 
 
 @dataclass(frozen=True, repr=False)
@@ -24,6 +20,10 @@ class Results(Report):
     @property
     def passed(self) -> bool:
         return {verdict.status for verdict in self.functions.values()} == {"passed"}
+
+    def __bool__(self) -> bool:
+        """So that `assert report(...)` does what it seems to."""
+        return self.passed
 
     @property
     def score(self) -> str:
@@ -45,42 +45,11 @@ class Results(Report):
 NOTHING_FOUND = f"No function with a check is defined. The names are: {', '.join(NAMES)}."
 
 
-def tally(results: Mapping[str, Results]) -> str:
-    good = sum(each.passed for each in results.values())
-    return f"{good:,} of {counted(len(results), 'file')} passed."
-
-
-def as_listing(results: Mapping[str, Results]) -> str:
-    lines = []
-    for file, each in results.items():
-        score = f" ({each.score})" if each.functions else ""
-        lines.append(f"{'PASS' if each.passed else 'FAIL'}  {brief(typed(file), len(file))}{score}")
-        lines += [indent(as_text(paragraph), " " * 6) for paragraph in each.feedback]
-    return "\n".join([*lines, "", tally(results)])
-
-
-def as_json(results: Mapping[str, Results]) -> str:
-    return json.dumps(
-        [
-            {
-                "file": typed(file),
-                "passed": each.passed,
-                "functions": {name: verdict._asdict() for name, verdict in each.functions.items()},
-                **({"notes": list(each.notes)} if each.notes else {}),
-            }
-            for file, each in results.items()
-        ],
-        indent=2,
-    )
-
-
-def write_csv(results: Mapping[str, Results], path: Path) -> None:
-    """One row for each file, and one column for each function that any of them was checked for."""
-    names = [name for name in NAMES if any(name in each.functions for each in results.values())]
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as stream:
-        writer = csv.writer(stream)
-        writer.writerow(["file", "passed", *names, "feedback"])
-        for file, each in results.items():
-            statuses = [each.functions[n].status if n in each.functions else "" for n in names]
-            cells = [typed(file), str(each.passed).lower(), *statuses, "\n".join(each.feedback)]
-            writer.writerow(map(spreadsheet_text, cells))
+def raising_in_autograder(results: Results) -> Results:
+    """nbgrader and otter-grader give full marks to any test that raises nothing."""
+    __tracebackhide__ = True  # pytest and IPython then leave this frame out
+    callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
+    in_otter = any(module.startswith("otter.test_files") for module in callers)
+    if not results.passed and (in_otter or "NBGRADER_EXECUTION" in os.environ):
+        raise AssertionError("\n".join(results.feedback))
+    return results

@@ -12,14 +12,12 @@ import time
 from pathlib import Path
 
 import pytest
+from check.classroom import COST, GOOD, HYPOTHESIS, entries, notebook, write
 from check.submissions import IMPORT, VECTORISED, slip
 
-from gdreg.check import batch
+from gdreg.check.marking import batch
 from gdreg.cli import main
 
-HYPOTHESIS = "def hypothesis(theta, X):\n    return X @ theta\n"
-COST = "def cost(theta, X, y):\n    return np.mean((hypothesis(theta, X) - y) ** 2) / 2\n"
-GOOD = IMPORT + HYPOTHESIS + COST
 COMMAND = [sys.executable, "-m", "gdreg", "check"]
 linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc, or needs the memory cap")
 
@@ -55,22 +53,8 @@ INSIDE = {
 }
 
 
-def notebook(*cells):
-    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
-    return json.dumps({"cells": [{"cell_type": "markdown", "source": "# Homework"}, *code]})
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-    return str(folder)
-
-
 def checked(*arguments):
-    with contextlib.redirect_stdout(io.StringIO()) as printed:
-        main(["check", *arguments, "--json"])
-    return {Path(entry["file"]).stem: entry for entry in json.loads(printed.getvalue())}
+    return {Path(entry["file"]).stem: entry for entry in entries(*arguments)}
 
 
 def statuses(entry):
@@ -82,7 +66,13 @@ def unruly(tmp_path_factory):
     files = {f"between_{k}.py": f"{IMPORT}{HYPOTHESIS}{v}\n{COST}" for k, (v, _) in BETWEEN.items()}
     for key, (body, _) in INSIDE.items():
         files[f"inside_{key}.py"] = GOOD.replace("return X @ theta", body)
-    return checked(write(tmp_path_factory.mktemp("class"), files), "--timeout", "2")
+    return checked(
+        write(tmp_path_factory.mktemp("class"), files),
+        "--timeout",
+        "2",
+        "--require",
+        "hypothesis,cost",
+    )
 
 
 @pytest.mark.parametrize("key", BETWEEN)
@@ -105,8 +95,12 @@ def test_json_has_the_documented_shape(tmp_path, capsys):
     write(tmp_path, {"a.py": IMPORT + COST + "def leverage(X): return 0"})
     file = str(tmp_path / "a.py")
     assert main(["check", file, "--json", "--require", "cost,hypothesis"]) == 1
-    absent = {"status": "missing", "message": "There is no function hypothesis(theta, X)."}
-    functions = {"hypothesis": absent, "cost": {"status": "passed", "message": ""}}
+    absent = {
+        "status": "missing",
+        "message": "There is no function hypothesis(theta, X).",
+        "line": None,
+    }
+    functions = {"hypothesis": absent, "cost": {"status": "passed", "message": "", "line": None}}
     printed = capsys.readouterr()
     (entry,) = json.loads(printed.out)
     assert (entry["file"], entry["passed"]) == (file, False)
@@ -201,7 +195,7 @@ def test_files_share_neither_a_folder_nor_a_process(tmp_path, monkeypatch):
 
 
 def test_it_works_where_processes_are_spawned(tmp_path, monkeypatch):
-    monkeypatch.setattr(batch, "_METHOD", "spawn")
+    monkeypatch.setattr(batch, "START_METHOD", "spawn")
     write(tmp_path, {"a.py": "import os\nos._exit(1)\n" + IMPORT + slip("cost", "2 * ", "")})
     assert "convention" in checked(str(tmp_path))["a"]["functions"]["cost"]["message"]
 
@@ -234,7 +228,7 @@ def test_csv_cells_stay_text(tmp_path, monkeypatch):
         tmp_path, {"=1+1,é.py": GOOD, "b.py": "def cost(t, X, y): raise ValueError('\"a\",\\nb')"}
     )
     assert main(["check", ".", "--csv", "marks.csv"]) == 1
-    with open("marks.csv", encoding="utf-8", newline="") as stream:
+    with open("marks.csv", encoding="utf-8-sig", newline="") as stream:
         header, first, second = csv.reader(stream)
     assert header == ["file", "passed", "hypothesis", "cost", "feedback"]
     assert first == ["'=1+1,é.py", "true", "passed", "passed", ""]
@@ -245,7 +239,7 @@ def test_csv_cells_stay_text(tmp_path, monkeypatch):
     ("arguments", "phrase"),
     [
         ("nowhere.py", "no file or folder"),
-        ("notes/a.txt", "not a .py or .ipynb"),
+        ("notes/a.txt", "not a .py, .ipynb or .zip"),
         ("notes", "no .py or .ipynb file in"),
         ("a.py --require costs", "no check for 'costs'"),
         ("--require cost", "Name a .py"),

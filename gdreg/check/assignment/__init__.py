@@ -1,0 +1,107 @@
+"""An instructor's own assignment. Its solution file is the whole specification."""
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+from gdreg.check.assignment.forbidden import SOLUTION, first_use
+from gdreg.check.assignment.problems import MARKING, PRACTICE, read_solution
+from gdreg.check.assignment.records import Assignment
+from gdreg.check.assignment.solution import exercise, source
+from gdreg.check.assignment.starter import Starter, starter
+from gdreg.check.assignment.stored import as_json, read_checks
+from gdreg.check.judge import Verdict, judge
+from gdreg.check.running import call, hushed, place
+from gdreg.support.display import listed
+from gdreg.support.errors import InputError
+
+__all__ = ["exercise", "handout", "load", "mark", "read_assignment"]
+
+
+class Handout(NamedTuple):
+    """What the students are given."""
+
+    starter: Starter
+    checks: str  # the text of checks.json
+    points: Mapping[str, float]
+
+
+def handout(solution: str | os.PathLike[str]) -> Handout:
+    path = _existing(solution)
+    if path.suffix.lower() != ".py":
+        raise InputError(f"{solution} is not a .py file. The solution must be one.")
+    read_solution(path, MARKING)  # so that a fault shows now, and not when the class is marked
+    assignment = read_solution(path, PRACTICE)
+    blank = starter(source(path), assignment.questions)
+    return Handout(blank, as_json(assignment), assignment.points)
+
+
+def read_assignment(file: str | os.PathLike[str]) -> Assignment:
+    path = _existing(file)
+    if path.suffix.lower() == ".py":
+        return read_solution(path, MARKING)
+    if ".json" in path.name.lower():  # a browser may have saved it as checks.json.txt
+        return read_checks(path)
+    raise InputError(f"{file} is neither a solution's .py file nor a checks.json.")
+
+
+def _existing(file: str | os.PathLike[str]) -> Path:
+    path = Path(file).expanduser()
+    if not path.is_file():
+        raise InputError(f"There is no file {file} (looked for {path.absolute()}).")
+    return path
+
+
+def mark(assignment: Assignment, name: str, function: Any, **options: Any) -> Verdict:
+    """The verdict on a student's answer to one question. `options` are those of `judge`."""
+    exercise, _, forbid = assignment.questions[name]
+
+    def run() -> None:
+        # The solution file shows on any call, but a forbidden function may be on one branch.
+        for problem in exercise.problems if forbid else exercise.problems[:1]:
+            if call(exercise, function, problem).error:
+                return
+
+    if assignment.fingerprint and callable(function):
+        with hushed():
+            use = first_use(function, run, forbid, assignment.is_solution)
+        if use and use.what == SOLUTION:
+            text = "It uses the solution file. Write the calculation yourself."
+            return Verdict("failed", text, cause=f"uses {SOLUTION}")
+        if use:
+            where = f" at {place(use.filename, use.line)}" if use.line else ""
+            text = f"It uses {use.what}{where}, which this assignment forbids here."
+            return Verdict("failed", text, use.line, f"uses {use.what}, which is forbidden")
+    return judge(exercise, function, assignment.exercises, **options)
+
+
+class Checks(SimpleNamespace):
+    """An assignment's checks, each under the name of the function that it checks."""
+
+    def __getattr__(self, name: str) -> Callable[[Any], None]:
+        raise AttributeError(f"There is no check for {name!r}. {self!r}")
+
+    def __repr__(self) -> str:
+        return f"The checks are {listed(list(vars(self)), most=50)}."
+
+
+def load(path: str | os.PathLike[str]) -> Checks:
+    """The checks in a checks.json, or in a solution file, which has other problems.
+
+    `load("checks.json").compute_cost(compute_cost)` is silent when the function is right, and
+    raises AssertionError with the feedback when it is wrong.
+    """
+    assignment = read_assignment(path)
+
+    def checker(name: str) -> Callable[[Any], None]:
+        def check(function: Any) -> None:
+            __tracebackhide__ = True  # pytest and IPython then leave this frame out
+            verdict = mark(assignment, name, function)
+            if verdict.status != "passed":
+                raise AssertionError(f"{name}: {verdict.message}")
+
+        return check
+
+    return Checks(**{name: checker(name) for name in assignment.questions})

@@ -1,0 +1,1 @@
+"""Marking a class: finding each student's files, running them apart, and writing the marks."""
