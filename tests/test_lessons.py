@@ -9,6 +9,7 @@ import shutil
 import warnings
 from contextlib import chdir, redirect_stdout
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 import matplotlib as mpl
@@ -17,6 +18,7 @@ import pytest
 from matplotlib.text import Text
 
 import gdreg
+from gdreg.check.assignment import handout
 from gdreg.check.exercises import NAMES
 from gdreg.cli import main
 
@@ -44,8 +46,13 @@ def check_line(lesson):
     return blocks(section(lesson, "Assignment"), "sh")[0].splitlines()[0]
 
 
+@cache
+def handed_out(lesson):
+    return handout(lesson / "solution.py")
+
+
 def required(lesson):
-    return check_line(lesson).split("--require ")[1].split(",")
+    return list(handed_out(lesson).points)
 
 
 def stubs(lesson):
@@ -105,6 +112,7 @@ def solved(lesson, tmp_path_factory):
 def grade(lesson, source, folder, capsys):
     _, *arguments = shlex.split(check_line(lesson))
     shutil.copy(lesson / source, folder / arguments[1])
+    (folder / "checks.json").write_text(handed_out(lesson).checks, encoding="utf-8")
     with chdir(folder):
         return main(arguments), " ".join(capsys.readouterr().out.split())
 
@@ -122,9 +130,7 @@ def test_starter_fails_it_and_is_told_what_to_write(lesson, tmp_path, capsys):
 
 
 def test_starter_is_in_step_with_the_solution(lesson):
-    starter = runpy.run_path(str(ROOT / "make_starters.py"))["starter"]
-    wanted = starter(read(lesson / "solution.py"))
-    assert read(lesson / "starter.py") == wanted, "Run python lessons/make_starters.py"
+    assert read(lesson / "starter.py") == handed_out(lesson).starter.text, "Run gdreg assignment"
 
 
 def test_starter_gives_formulas_and_shapes_but_no_answers(lesson):
@@ -178,9 +184,9 @@ def test_marks_add_up_and_cover_every_function_and_question(lesson):
     assignment = section(lesson, "Assignment")
     rows = re.findall(r"^\| ([ABC])\d? \| (.*) \| (\d+) \|$", assignment, re.M)
     assert assignment.startswith(f" ({sum(int(marks) for *_, marks in rows)} marks)")
-    tasks = [(part, task.split("`")[1]) for part, task, _ in rows if part != "C"]
-    assert [name for _, name in tasks] == [stub.name for stub in stubs(lesson)]
-    assert [name for part, name in tasks if part == "A"] == required(lesson)
+    points = {task.strip("`"): int(marks) for part, task, marks in rows if part == "A"}
+    assert points == handed_out(lesson).points
+    assert list(points) == [stub.name for stub in stubs(lesson)]
     answers = re.split(r"\n# \d\. ", read(lesson / "solution.py").partition("\n# Answers")[2])[1:]
     awarded = [len(re.findall(r"\(1(?:[\s#]+mark)?\)", answer)) for answer in answers]
     assert awarded == [int(marks) for part, _, marks in rows if part == "C"]
@@ -198,8 +204,10 @@ def test_syllabus_lists_the_lesson_with_its_functions(lesson):
     assert re.findall(r"`(\w+)`", row) == required(lesson)
 
 
-def test_every_checked_function_is_set_once():
-    assert sorted(name for lesson in LESSONS for name in required(lesson)) == sorted(NAMES)
+def test_every_built_in_check_is_set_once():
+    assert sorted(
+        name for lesson in LESSONS for name in set(required(lesson)) & set(NAMES)
+    ) == sorted(NAMES)
 
 
 def test_links_resolve():

@@ -1,8 +1,9 @@
 """Lesson 1: the hypothesis and the cost.
 
-Save this file as lesson1.py and write every function but main. Then:
+Save this file as lesson1.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson1.py --require hypothesis,cost
+    gdreg check lesson1.py --assignment checks.json
     python lesson1.py
 """
 
@@ -12,6 +13,19 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def search_example(rng: np.random.Generator) -> tuple:
+    X, y = example_data(rng, p=2)
+    return X, y, rng.normal(size=2), round(rng.uniform(0.2, 0.6), 2)
+
+
+@gdreg.check.exercise(points=4)
 def hypothesis(theta: np.ndarray, X: np.ndarray) -> np.ndarray:
     """The prediction for every row:  h = Xθ.
 
@@ -21,6 +35,7 @@ def hypothesis(theta: np.ndarray, X: np.ndarray) -> np.ndarray:
     return X @ theta
 
 
+@gdreg.check.exercise(points=4)
 def cost(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
     """Half the mean squared error:  J = Σ(h − y)² / 2m.
 
@@ -31,6 +46,7 @@ def cost(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> float:
     return np.sum(errors**2) / (2 * len(y))
 
 
+@gdreg.check.exercise(points=4, examples=search_example)
 def search(X: np.ndarray, y: np.ndarray, theta: np.ndarray, step: float) -> np.ndarray:
     """Walk downhill by trial:  θ ← the cheapest of θ ± (step, 0) and θ ± (0, step).
 

@@ -1,8 +1,9 @@
 """Lesson 1: the hypothesis and the cost.
 
-Save this file as lesson1.py and write every function but main. Then:
+Save this file as lesson1.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson1.py --require hypothesis,cost
+    gdreg check lesson1.py --assignment checks.json
     python lesson1.py
 """
 

@@ -1,8 +1,9 @@
 """Lesson 2: gradient descent.
 
-Save this file as lesson2.py and write every function but main. Then:
+Save this file as lesson2.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson2.py --require gradient
+    gdreg check lesson2.py --assignment checks.json
     python lesson2.py
 """
 
@@ -12,6 +13,23 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def measured_gradient_example(rng: np.random.Generator) -> tuple:
+    X, y = example_data(rng)
+    return rng.normal(size=X.shape[1]), X, y, round(rng.uniform(0.01, 0.2), 3)
+
+
+def descent_path_example(rng: np.random.Generator) -> tuple:
+    return *example_data(rng), round(rng.uniform(0.02, 0.1), 3), int(rng.integers(2, 12))
+
+
+@gdreg.check.exercise(points=5)
 def gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The slope of J along each coefficient:  ∇J = Xᵀ(Xθ − y) / m.
 
@@ -21,18 +39,23 @@ def gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return X.T @ (X @ theta - y) / len(y)
 
 
+@gdreg.check.exercise(points=3, examples=measured_gradient_example)
 def measured_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray, nudge: float) -> np.ndarray:
     """The same slopes without calculus:  entry j = (J(θ + d) − J(θ − d)) / (2 · nudge).
 
-    d is `nudge` in place j and 0 elsewhere. For J, use your own cost or gdreg.cost(theta, X, y).
+    d is `nudge` in place j and 0 elsewhere. J = Σ(Xθ − y)² / 2m, as in lesson 1.
     theta: shape (p,). X: shape (m, p). y: shape (m,).
     Returns shape (p,).
     """
-    nudges = nudge * np.eye(len(theta))
-    rises = [gdreg.cost(theta + d, X, y) - gdreg.cost(theta - d, X, y) for d in nudges]
+
+    def cost(trial: np.ndarray) -> float:
+        return np.mean((X @ trial - y) ** 2) / 2
+
+    rises = [cost(theta + d) - cost(theta - d) for d in nudge * np.eye(len(theta))]
     return np.array(rises) / (2 * nudge)
 
 
+@gdreg.check.exercise(points=4, examples=descent_path_example)
 def descent_path(X: np.ndarray, y: np.ndarray, alpha: float, steps: int) -> np.ndarray:
     """Start from zeros and repeat  θ ← θ − α∇J,  `steps` times.
 

@@ -1,8 +1,9 @@
 """Lesson 2: gradient descent.
 
-Save this file as lesson2.py and write every function but main. Then:
+Save this file as lesson2.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson2.py --require gradient
+    gdreg check lesson2.py --assignment checks.json
     python lesson2.py
 """
 
@@ -24,7 +25,7 @@ def gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def measured_gradient(theta: np.ndarray, X: np.ndarray, y: np.ndarray, nudge: float) -> np.ndarray:
     """The same slopes without calculus:  entry j = (J(θ + d) − J(θ − d)) / (2 · nudge).
 
-    d is `nudge` in place j and 0 elsewhere. For J, use your own cost or gdreg.cost(theta, X, y).
+    d is `nudge` in place j and 0 elsewhere. J = Σ(Xθ − y)² / 2m, as in lesson 1.
     theta: shape (p,). X: shape (m, p). y: shape (m,).
     Returns shape (p,).
     """

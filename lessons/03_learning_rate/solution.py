@@ -1,8 +1,9 @@
 """Lesson 3: the learning rate.
 
-Save this file as lesson3.py and write every function but main. Then:
+Save this file as lesson3.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson3.py --require gradient_descent
+    gdreg check lesson3.py --assignment checks.json
     python lesson3.py
 """
 
@@ -12,6 +13,14 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+@gdreg.check.exercise(points=8)
 def gradient_descent(
     X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float, steps: int
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -31,6 +40,7 @@ def gradient_descent(
     return theta, np.array(costs)
 
 
+@gdreg.check.exercise(points=4, examples=lambda rng: example_data(rng)[0])
 def rate_limit(X: np.ndarray) -> float:
     """The rate above which descent diverges:  limit = 2 / L.
 

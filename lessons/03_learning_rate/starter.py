@@ -1,8 +1,9 @@
 """Lesson 3: the learning rate.
 
-Save this file as lesson3.py and write every function but main. Then:
+Save this file as lesson3.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson3.py --require gradient_descent
+    gdreg check lesson3.py --assignment checks.json
     python lesson3.py
 """
 

@@ -1,8 +1,9 @@
 """Lesson 4: many features.
 
-Save this file as lesson4.py and write every function but main. Then:
+Save this file as lesson4.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson4.py --require standardize
+    gdreg check lesson4.py --assignment checks.json
     python lesson4.py
 """
 
@@ -12,6 +13,24 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def to_original_units_example(rng: np.random.Generator) -> tuple:
+    X, _ = example_data(rng)
+    return rng.normal(size=X.shape[1]), X
+
+
+def momentum_path_example(rng: np.random.Generator) -> tuple:
+    alpha, beta = round(rng.uniform(0.02, 0.1), 3), round(rng.uniform(0.2, 0.9), 2)
+    return *example_data(rng), alpha, beta, int(rng.integers(3, 12))
+
+
+@gdreg.check.exercise(points=5, forbid=["sklearn"])
 def standardize(X: np.ndarray) -> np.ndarray:
     """Put the features on one scale:  z = (column − its mean) / its standard deviation.
 
@@ -23,6 +42,7 @@ def standardize(X: np.ndarray) -> np.ndarray:
     return np.column_stack([X[:, 0], (features - features.mean(axis=0)) / features.std(axis=0)])
 
 
+@gdreg.check.exercise(points=4, examples=to_original_units_example)
 def to_original_units(w: np.ndarray, X: np.ndarray) -> np.ndarray:
     """The θ for which Xθ = standardize(X) w:  θⱼ = wⱼ / sdⱼ,  θ₀ = w₀ − Σ θⱼ meanⱼ  (j ≥ 1).
 
@@ -33,18 +53,19 @@ def to_original_units(w: np.ndarray, X: np.ndarray) -> np.ndarray:
     return np.append(w[0] - slopes @ X[:, 1:].mean(axis=0), slopes)
 
 
+@gdreg.check.exercise(points=3, examples=momentum_path_example)
 def momentum_path(
     X: np.ndarray, y: np.ndarray, alpha: float, beta: float, steps: int
 ) -> np.ndarray:
     """Start θ and v from zeros and repeat  v ← βv + ∇J,  θ ← θ − αv,  `steps` times.
 
-    With β = 0 this is plain descent. For ∇J, use your own gradient or gdreg.gradient(theta, X, y).
+    With β = 0 this is plain descent. ∇J = Xᵀ(Xθ − y) / m, as in lesson 2.
     X: shape (m, p). y: shape (m,).
     Returns every θ, the start first: shape (steps + 1, p).
     """
     path, velocity = [np.zeros(X.shape[1])], np.zeros(X.shape[1])
     for _ in range(steps):
-        velocity = beta * velocity + gdreg.gradient(path[-1], X, y)
+        velocity = beta * velocity + X.T @ (X @ path[-1] - y) / len(y)
         path.append(path[-1] - alpha * velocity)
     return np.array(path)
 

@@ -1,8 +1,9 @@
 """Lesson 4: many features.
 
-Save this file as lesson4.py and write every function but main. Then:
+Save this file as lesson4.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson4.py --require standardize
+    gdreg check lesson4.py --assignment checks.json
     python lesson4.py
 """
 
@@ -36,7 +37,7 @@ def momentum_path(
 ) -> np.ndarray:
     """Start θ and v from zeros and repeat  v ← βv + ∇J,  θ ← θ − αv,  `steps` times.
 
-    With β = 0 this is plain descent. For ∇J, use your own gradient or gdreg.gradient(theta, X, y).
+    With β = 0 this is plain descent. ∇J = Xᵀ(Xθ − y) / m, as in lesson 2.
     X: shape (m, p). y: shape (m,).
     Returns every θ, the start first: shape (steps + 1, p).
     """

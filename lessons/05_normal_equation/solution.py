@@ -1,8 +1,9 @@
 """Lesson 5: the normal equation.
 
-Save this file as lesson5.py and write every function but main. Then:
+Save this file as lesson5.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson5.py --require normal_equation
+    gdreg check lesson5.py --assignment checks.json
     python lesson5.py
 """
 
@@ -12,16 +13,30 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def newton_step_example(rng: np.random.Generator) -> tuple:
+    X, y = example_data(rng)
+    return rng.normal(size=X.shape[1]), X, y
+
+
+@gdreg.check.exercise(points=5, forbid=["sklearn", "statsmodels", "lstsq"])
 def normal_equation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The θ at which the gradient is zero: it solves  XᵀXθ = Xᵀy.
 
-    Form both sides and use np.linalg.solve. No inverse is needed.
+    Form both sides and use np.linalg.solve. No inverse is needed, and lstsq is not allowed.
     X: shape (m, p), with ones in its first column and independent columns. y: shape (m,).
     Returns shape (p,).
     """
     return np.linalg.solve(X.T @ X, X.T @ y)
 
 
+@gdreg.check.exercise(points=4, examples=example_data, forbid=["sklearn", "statsmodels", "lstsq"])
 def by_qr(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The same θ without forming XᵀX: factor  X = QR  with np.linalg.qr, and solve  Rθ = Qᵀy.
 
@@ -32,14 +47,15 @@ def by_qr(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return np.linalg.solve(R, Q.T @ y)
 
 
+@gdreg.check.exercise(points=3, examples=newton_step_example)
 def newton_step(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """A step that uses the curvature in place of a rate:  θ ← θ − d,  where  (XᵀX / m) d = ∇J.
 
-    For ∇J, use your own gradient or gdreg.gradient(theta, X, y).
+    ∇J = Xᵀ(Xθ − y) / m, as in lesson 2.
     theta: shape (p,). X: shape (m, p). y: shape (m,).
     Returns the new θ, shape (p,).
     """
-    return theta - np.linalg.solve(X.T @ X / len(y), gdreg.gradient(theta, X, y))
+    return theta - np.linalg.solve(X.T @ X / len(y), X.T @ (X @ theta - y) / len(y))
 
 
 def main() -> None:

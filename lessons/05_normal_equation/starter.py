@@ -1,8 +1,9 @@
 """Lesson 5: the normal equation.
 
-Save this file as lesson5.py and write every function but main. Then:
+Save this file as lesson5.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson5.py --require normal_equation
+    gdreg check lesson5.py --assignment checks.json
     python lesson5.py
 """
 
@@ -15,7 +16,7 @@ import gdreg
 def normal_equation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The θ at which the gradient is zero: it solves  XᵀXθ = Xᵀy.
 
-    Form both sides and use np.linalg.solve. No inverse is needed.
+    Form both sides and use np.linalg.solve. No inverse is needed, and lstsq is not allowed.
     X: shape (m, p), with ones in its first column and independent columns. y: shape (m,).
     Returns shape (p,).
     """
@@ -34,7 +35,7 @@ def by_qr(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 def newton_step(theta: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """A step that uses the curvature in place of a rate:  θ ← θ − d,  where  (XᵀX / m) d = ∇J.
 
-    For ∇J, use your own gradient or gdreg.gradient(theta, X, y).
+    ∇J = Xᵀ(Xθ − y) / m, as in lesson 2.
     theta: shape (p,). X: shape (m, p). y: shape (m,).
     Returns the new θ, shape (p,).
     """

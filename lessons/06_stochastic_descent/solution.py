@@ -1,8 +1,9 @@
 """Lesson 6: stochastic descent.
 
-Save this file as lesson6.py and write every function but main. Then:
+Save this file as lesson6.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson6.py --require sgd_epoch
+    gdreg check lesson6.py --assignment checks.json
     python lesson6.py
 """
 
@@ -12,6 +13,19 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def sgd_path_example(rng: np.random.Generator) -> tuple:
+    rates = rng.uniform(0.01, 0.05, rng.integers(2, 6)).round(3)
+    return *example_data(rng), rates, int(rng.integers(100))
+
+
+@gdreg.check.exercise(points=7)
 def sgd_epoch(X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float) -> np.ndarray:
     """One pass: for each row i, in the order given,  θ ← θ − α(θᵀxᵢ − yᵢ)xᵢ.
 
@@ -25,6 +39,7 @@ def sgd_epoch(X: np.ndarray, y: np.ndarray, theta: np.ndarray, alpha: float) -> 
     return theta
 
 
+@gdreg.check.exercise(points=5, examples=sgd_path_example)
 def sgd_path(X: np.ndarray, y: np.ndarray, rates: np.ndarray, seed: int) -> np.ndarray:
     """Start from zeros, and for each α in rates:  θ ← sgd_epoch(the rows in a new order, θ, α).
 

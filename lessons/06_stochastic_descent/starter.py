@@ -1,8 +1,9 @@
 """Lesson 6: stochastic descent.
 
-Save this file as lesson6.py and write every function but main. Then:
+Save this file as lesson6.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson6.py --require sgd_epoch
+    gdreg check lesson6.py --assignment checks.json
     python lesson6.py
 """
 

@@ -1,8 +1,9 @@
 """Lesson 7: simple regression.
 
-Save this file as lesson7.py and write every function but main. Then:
+Save this file as lesson7.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson7.py --require simple_regression,r_squared
+    gdreg check lesson7.py --assignment checks.json
     python lesson7.py
 """
 
@@ -12,6 +13,20 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def held_out_score_example(rng: np.random.Generator) -> tuple:
+    X, y = example_data(rng, p=2)
+    rows = rng.permutation(len(y))
+    return X[:, 1], y, rows[4:], rows[:4]
+
+
+@gdreg.check.exercise(points=5, forbid=["sklearn", "statsmodels", "polyfit", "linregress"])
 def simple_regression(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """The least-squares line from sums:  slope = Sxy / Sxx,  intercept = ȳ − slope · x̄.
 
@@ -23,6 +38,7 @@ def simple_regression(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return y.mean() - slope * x.mean(), slope
 
 
+@gdreg.check.exercise(points=4, forbid=["sklearn"])
 def r_squared(y: np.ndarray, predicted: np.ndarray) -> float:
     """How far the predictions improve on the mean:  R² = 1 − Σ(y − predicted)² / Σ(y − ȳ)².
 
@@ -32,6 +48,7 @@ def r_squared(y: np.ndarray, predicted: np.ndarray) -> float:
     return 1 - np.sum((y - predicted) ** 2) / np.sum((y - y.mean()) ** 2)
 
 
+@gdreg.check.exercise(points=3, examples=held_out_score_example)
 def held_out_score(x: np.ndarray, y: np.ndarray, train: np.ndarray, test: np.ndarray) -> float:
     """Fit on some rows and judge on others:  score = R² of y[test] for the line of y[train].
 

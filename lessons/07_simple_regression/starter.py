@@ -1,8 +1,9 @@
 """Lesson 7: simple regression.
 
-Save this file as lesson7.py and write every function but main. Then:
+Save this file as lesson7.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson7.py --require simple_regression,r_squared
+    gdreg check lesson7.py --assignment checks.json
     python lesson7.py
 """
 

@@ -1,8 +1,9 @@
 """Lesson 8: reading a summary.
 
-Save this file as lesson8.py and write every function but main. Then:
+Save this file as lesson8.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson8.py --require residual_standard_error,slope_t_statistic
+    gdreg check lesson8.py --assignment checks.json
     python lesson8.py
 """
 
@@ -12,6 +13,19 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def shuffled_t_example(rng: np.random.Generator) -> tuple:
+    X, y = example_data(rng, p=2)
+    return X[:, 1], y, int(rng.integers(3, 9)), int(rng.integers(100))
+
+
+@gdreg.check.exercise(points=4)
 def residual_standard_error(y: np.ndarray, predicted: np.ndarray, p: int) -> float:
     """The estimated size of the noise:  s = √(Σ(y − predicted)² / (m − p)).
 
@@ -21,6 +35,7 @@ def residual_standard_error(y: np.ndarray, predicted: np.ndarray, p: int) -> flo
     return np.sqrt(np.sum((y - predicted) ** 2) / (len(y) - p))
 
 
+@gdreg.check.exercise(points=5, forbid=["statsmodels", "linregress"])
 def slope_t_statistic(x: np.ndarray, y: np.ndarray) -> float:
     """The slope in units of its standard error:  t = slope / (s / √Sxx).
 
@@ -36,6 +51,7 @@ def slope_t_statistic(x: np.ndarray, y: np.ndarray) -> float:
     return slope / (s / np.sqrt(sxx))
 
 
+@gdreg.check.exercise(points=3, examples=shuffled_t_example)
 def shuffled_t(x: np.ndarray, y: np.ndarray, count: int, seed: int) -> np.ndarray:
     """What t looks like when x and y are unrelated:  t = slope_t_statistic(x, shuffled y).
 

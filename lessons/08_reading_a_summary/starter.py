@@ -1,8 +1,9 @@
 """Lesson 8: reading a summary.
 
-Save this file as lesson8.py and write every function but main. Then:
+Save this file as lesson8.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson8.py --require residual_standard_error,slope_t_statistic
+    gdreg check lesson8.py --assignment checks.json
     python lesson8.py
 """
 

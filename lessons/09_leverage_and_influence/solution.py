@@ -1,8 +1,9 @@
 """Lesson 9: leverage and influence.
 
-Save this file as lesson9.py and write every function but main. Then:
+Save this file as lesson9.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson9.py --require leverage,cooks_distance
+    gdreg check lesson9.py --assignment checks.json
     python lesson9.py
 """
 
@@ -12,6 +13,19 @@ import numpy as np
 import gdreg
 
 
+def example_data(rng: np.random.Generator, p: int = 0) -> tuple[np.ndarray, np.ndarray]:
+    """X and y for the checks, with p coefficients or else from 2 to 4."""
+    m, p = rng.integers(8, 16), p or rng.integers(2, 5)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
+    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+
+
+def distance_by_refitting_example(rng: np.random.Generator) -> tuple:
+    X, y = example_data(rng)
+    return X, y, int(rng.integers(len(y)))
+
+
+@gdreg.check.exercise(points=4, forbid=["statsmodels"])
 def leverage(X: np.ndarray) -> np.ndarray:
     """How hard each row pulls the fit towards itself:  h = the diagonal of X(XᵀX)⁻¹Xᵀ.
 
@@ -21,6 +35,7 @@ def leverage(X: np.ndarray) -> np.ndarray:
     return np.sum(X * np.linalg.solve(X.T @ X, X.T).T, axis=1)
 
 
+@gdreg.check.exercise(points=5, forbid=["statsmodels"])
 def cooks_distance(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """How far the fit moves without each row:  D = e² h / (p s² (1 − h)²).
 
@@ -34,17 +49,18 @@ def cooks_distance(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return e**2 * h / (p * np.sum(e**2) / (m - p) * (1 - h) ** 2)
 
 
+@gdreg.check.exercise(points=3, examples=distance_by_refitting_example)
 def distance_by_refitting(X: np.ndarray, y: np.ndarray, i: int) -> float:
     """Cook's distance of row i from its definition:  D = Σ(Xθ − Xθ₍ᵢ₎)² / (p s²).
 
     θ and s come from all the rows, and θ₍ᵢ₎ from all but row i; see np.delete.
-    The sum runs over all m rows. You may fit with gdreg.normal_equation(X, y) here.
+    The sum runs over all m rows. Fit as in cooks_distance.
     X: shape (m, p). y: shape (m,). i: a row number, from 0.
     Returns a number.
     """
     m, p = X.shape
-    fitted = X @ gdreg.normal_equation(X, y)
-    refitted = X @ gdreg.normal_equation(np.delete(X, i, axis=0), np.delete(y, i))
+    fitted = X @ np.linalg.lstsq(X, y, rcond=None)[0]
+    refitted = X @ np.linalg.lstsq(np.delete(X, i, axis=0), np.delete(y, i), rcond=None)[0]
     return np.sum((fitted - refitted) ** 2) / (p * np.sum((y - fitted) ** 2) / (m - p))
 
 

@@ -1,8 +1,9 @@
 """Lesson 9: leverage and influence.
 
-Save this file as lesson9.py and write every function but main. Then:
+Save this file as lesson9.py, beside checks.json. Write every function but main, with no call to
+gdreg in any of them. Then:
 
-    gdreg check lesson9.py --require leverage,cooks_distance
+    gdreg check lesson9.py --assignment checks.json
     python lesson9.py
 """
 
@@ -36,7 +37,7 @@ def distance_by_refitting(X: np.ndarray, y: np.ndarray, i: int) -> float:
     """Cook's distance of row i from its definition:  D = Σ(Xθ − Xθ₍ᵢ₎)² / (p s²).
 
     θ and s come from all the rows, and θ₍ᵢ₎ from all but row i; see np.delete.
-    The sum runs over all m rows. You may fit with gdreg.normal_equation(X, y) here.
+    The sum runs over all m rows. Fit as in cooks_distance.
     X: shape (m, p). y: shape (m,). i: a row number, from 0.
     Returns a number.
     """
