@@ -1,10 +1,36 @@
 """What gdreg raises and warns with, and the size past which it refuses."""
 
+import linecache
+import traceback
+
 MATRIX_LIMIT = 4 * 10**9  # bytes in any one array that gdreg builds
 
 
-class InputError(ValueError):
+class _AboutTheCaller(Exception):
+    """The fault is in the caller's code or data, so gdreg's own lines would only hide the cause."""
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of a traceback: the caller's lines, and the message."""
+        lines = []
+        for frame, number in traceback.walk_tb(self.__traceback__):
+            module, code = frame.f_globals.get("__name__", ""), frame.f_code
+            if module.partition(".")[0] in ("gdreg", "IPython", "contextlib"):
+                continue
+            place = f"Line {number}"
+            if module != "__main__":
+                place += f" of {code.co_filename}"
+            if code.co_name.isidentifier():
+                place += f", in {code.co_name}"
+            lines.append(f"{place}:  {linecache.getline(code.co_filename, number).strip()}")
+        return [*lines, f"{type(self).__name__}: {self}"]
+
+
+class InputError(_AboutTheCaller, ValueError):
     """The input was refused. The message names the cause."""
+
+
+class CheckFailed(_AboutTheCaller, AssertionError):
+    """A student's answer is wrong. The message is the feedback."""
 
 
 class DescentWarning(UserWarning):
