@@ -9,6 +9,7 @@ from typing import Any
 import gdreg
 from gdreg.cli import predict
 from gdreg.cli.data import add_command, formula_and_table, read_data
+from gdreg.cli.options import add_engine_options, engine_options, flag
 from gdreg.cli.output import CSV, FIGURE, check_outputs, print_json, write_csv, write_files
 from gdreg.support.errors import DescentWarning, InputError
 
@@ -22,47 +23,11 @@ examples:
 
 exit status: 0 done, 1 diverged, 2 bad input"""
 
-SWITCH: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
-
-# The options of gradient_descent. One that is not given keeps the library's default.
-DESCENT_OPTIONS: dict[str, dict[str, Any]] = {
-    "alpha": {"type": float, "help": "the learning rate (default: chosen from the curvature)"},
-    "scale": {**SWITCH, "help": "standardise the features (default: only without --alpha)"},
-    "steps": {"type": int, "metavar": "N", "help": "updates to take (default: until converged)"},
-    "epochs": {"type": int, "metavar": "N", "help": "passes over the rows, in place of --steps"},
-    "tolerance": {"type": float, "help": "how near counts as converged (default: 1e-10)"},
-    "batch_size": {"type": int, "metavar": "N", "help": "rows in each update (default: all)"},
-    "method": {
-        "metavar": "NAME",
-        "help": "gd (the default), nesterov, adagrad, rmsprop, adam, line_search or "
-        "conjugate_gradient",
-    },
-    "momentum": {"type": float, "metavar": "BETA", "help": "below 1 (default: 0; nesterov 0.9)"},
-    "start": {"nargs": "+", "metavar": "THETA", "help": "the first theta (default: zeros)"},
-    "shuffle": {**SWITCH, "help": "shuffle the rows in each epoch (default: yes)"},
-    "seed": {"type": int, "help": "for the shuffling and for --test-fraction (default: 0)"},
-    "shortcuts": {**SWITCH, "help": "take the same steps by faster algebra (default: yes)"},
-    "progress": {**SWITCH, "help": "show a bar (default: after a second, in a terminal)"},
-    "intercept": {**SWITCH, "help": "fit an intercept (default: yes)"},
-}
-
-
-# The options that define the cost.
-COST_OPTIONS: dict[str, dict[str, Any]] = {
-    "loss": {"metavar": "NAME", "help": "half_mse (the default), mse, half_sse or sse"},
-    "ridge": {"type": float, "metavar": "LAMBDA", "help": "the penalty on the slopes (default: 0)"},
-    "ridge_scaled": {**SWITCH, "help": "penalise the standardised slopes (default: no)"},
-    "weights": {"metavar": "COLUMN", "help": "the column that holds row weights"},
-}
-
 
 def add_parser(subparsers: Any) -> None:
     summary = "run gradient descent and compare it with the exact answer"
     parser = add_command(subparsers, "fit", summary, EXAMPLES)
-    for title, options in (("the cost", COST_OPTIONS), ("gradient descent", DESCENT_OPTIONS)):
-        group = parser.add_argument_group(title)
-        for name, settings in options.items():
-            group.add_argument(_flag(name), **settings)
+    add_engine_options(parser)
     add = parser.add_argument_group("results").add_argument
     add("--plot", metavar="FILE", help="draw the fit, the costs and the path: .png, .svg or .pdf")
     add("--history", metavar="FILE.csv", help="write the cost and theta at each step")
@@ -77,7 +42,7 @@ def add_parser(subparsers: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     check_outputs([args.data, args.predict], [(args.plot, FIGURE), (args.history, CSV)])
-    options = _descent_options(args)
+    options = engine_options(args)
     if args.test_fraction is not None and not 0 < args.test_fraction < 1:
         raise InputError(f"--test-fraction must be between 0 and 1, not {args.test_fraction:g}.")
     data = read_data(args)
@@ -116,34 +81,14 @@ def run(args: argparse.Namespace) -> int:
     return 0 if usable else 1
 
 
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def _descent_options(args: argparse.Namespace) -> dict[str, Any]:
-    given = {name: vars(args)[name] for name in DESCENT_OPTIONS | COST_OPTIONS}
-    options = {name: value for name, value in given.items() if value is not None}
-    if args.weights is not None and args.formula is None:  # or they would be a predictor too
-        raise InputError('--weights needs a formula, such as "y ~ x".')
-    if args.start is not None:
-        text = " ".join(args.start)
-        try:
-            options["start"] = [float(word) for word in text.replace(",", " ").split()]
-        except ValueError:
-            raise InputError(
-                f"--start takes a number for each coefficient, not {text!r}."
-            ) from None
-    return options
-
-
 def _as_flags(remedy: dict[str, Any], given: dict[str, Any]) -> str:
     """The options of this run with the library's remedy applied, as the command spells them."""
     words = []
     for name, value in (given | remedy).items():
         if isinstance(value, bool):
-            words.append(_flag(name if value else f"no_{name}"))
+            words.append(flag(name if value else f"no_{name}"))
         elif value is not None:
-            words += [_flag(name), *map(str, value if isinstance(value, list) else [value])]
+            words += [flag(name), *map(str, value if isinstance(value, list) else [value])]
     return " ".join(f'"{word}"' if " " in word else word for word in words) or "none"
 
 

@@ -11,7 +11,7 @@ import pytest
 
 import gdreg
 from gdreg.cli import main
-from gdreg.cli.fit import COST_OPTIONS, DESCENT_OPTIONS
+from gdreg.cli.options import COST_OPTIONS, DESCENT_OPTIONS
 
 LINE = "x,y\n0,1\n1,3\n2,4\n3,8\n"  # y = 0.7 + 2.2 x
 
