@@ -56,16 +56,16 @@ def test_any_function_or_class_is_marked_from_its_examples(desk):
     right = HEAD + POWERS + SCALER + TWICE
     files = {
         "right.py": right,
-        "short.py": right.replace("degree + 1", "degree - 1"),
+        "short.py": right.replace("degree + 1", "degree"),
         "sample.py": right.replace(", ddof=self.ddof", ""),
         "blank.py": Path("out/starter.py").read_text(encoding="utf-8"),
     }
     found = students(write(desk / "class", files))
     assert marks(found) == {"right": 6, "short": 4, "sample": 3, "blank": 0}
-    assert found["short"]["functions"]["powers"]["line"] == 4
+    assert found["sample"]["functions"]["Scaler"]["line"] == 9
     for name in files:
-        status = main(["check", f"class/{name}.py", "--assignment", "out/checks.json"])
-        assert status == (0 if name == "right" else 1)
+        status = main(["check", f"class/{name}", "--assignment", "out/checks.json"])
+        assert status == (0 if name == "right.py" else 1)
 
 
 @pytest.mark.parametrize("file", ["solution.py", "out/checks.json"])
