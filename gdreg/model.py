@@ -9,14 +9,13 @@ On a first reading, take c = 1/2m and w = 1, and skip the penalty.
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from gdreg.data.inputs import Array
 
 
 def hypothesis(theta: Array, X: Array) -> Array:
     """The prediction for each row x of X:  h(x) = θᵀx.
 
+    >>> import numpy as np
     >>> hypothesis(np.array([1, 2]), np.array([[1, 0], [1, 1], [1, 2]]))
     array([1, 3, 5])
     """
@@ -30,13 +29,14 @@ def cost(
 
     w is the weight of each row. `penalty` is ridge's λ for each coefficient, 0 for the intercept.
 
+    >>> import numpy as np
     >>> float(cost(np.array([1, 2]), np.array([[1, 0], [1, 1]]), np.array([1, 5]), c=1 / 4))
     1.0
     """
     errors = hypothesis(theta, X) - y
-    J = c * np.sum(w * errors**2, axis=0)
+    J = c * (w * errors**2).sum(axis=0)
     if penalty is not None:
-        J = J + c * np.sum(penalty * theta**2, axis=0)
+        J = J + c * (penalty * theta**2).sum(axis=0)
     return J
 
 
@@ -45,6 +45,7 @@ def gradient(
 ) -> Array:
     """The direction in which the cost rises fastest:  ∇J = 2c · (Xᵀw(h − y) + λθ).
 
+    >>> import numpy as np
     >>> gradient(np.array([1, 2]), np.array([[1, 0], [1, 1]]), np.array([1, 5]), c=1 / 4)
     array([-1., -1.])
     """

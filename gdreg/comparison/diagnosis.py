@@ -18,7 +18,10 @@ def diagnose(measured: Measured, floor: float | None) -> Finding:
         reason = f"Descent has not arrived: {_how_far(measured)}.\n{reason}"
     if not run.objective.unique:
         reason += f" Also, theta is not unique: {run.objective.factor.why_not_unique(run.problem)}."
-    return finding._replace(reason=reason)
+    remedy, alpha = finding.remedy, finding.options.get("alpha")
+    if run.settings.assumed_loss and alpha:
+        remedy += f" That is for a gradient with 1/m. If yours has 2/m, use alpha={alpha / 2:g}."
+    return finding._replace(reason=reason, remedy=remedy)
 
 
 def _cause(measured: Measured, floor: float | None) -> Finding:

@@ -63,7 +63,7 @@ def method_as_options(method: Method) -> dict[str, str]:
     if method.family == "unknown":
         return {"method": method.name}
     options = {} if method.name == "gd" else {"method": repr(method.name)}
-    if method.family == "search":
+    if method.family == "search" or (method.name == "gd" and not method.settings["momentum"]):
         return options
     defaults = getattr(rules, method.name)().settings
     changed = {name for name, value in method.settings.items() if value != defaults[name]}

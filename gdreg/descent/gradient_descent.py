@@ -81,7 +81,7 @@ def gradient_descent(
 
     with np.errstate(all="ignore"):  # overflow is an outcome here, and is reported as one
         first = objective.from_raw(start)
-        if not within_range(objective, first[None]):
+        if start.any() and not within_range(objective, first[None]):
             raise InputError("start is so large that its cost does not fit in float64.")
         settings = plan(settings, problem, objective, first)
         path = take_steps(problem, objective, settings, first, progress)

@@ -18,6 +18,8 @@ Update = Callable[[Array, Any, Any], tuple[Array, Any]]
 # unknown: a caller's function.
 Family = Literal["linear", "adaptive", "search", "unknown"]
 
+_TITLES = {"nesterov": "Nesterov", "adagrad": "AdaGrad", "rmsprop": "RMSProp", "adam": "Adam"}
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Method:
@@ -40,6 +42,11 @@ class Method:
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
         return f"gdreg.rules.{self.name}({settings})"
+
+    @property
+    def title(self) -> str:
+        """The name as it is written in a sentence."""
+        return _TITLES.get(self.name, self.name.replace("_", " "))
 
     def response(self) -> Response:
         """What a linear rule does, at alpha = 1, with a gradient of 1 and with a state of 1."""

@@ -59,7 +59,7 @@ def has_converged(
     rounding = 8 * EPS * (size + math.sqrt(objective.multiple) * objective.factor.y_size)
     small = gradient <= tolerance * size / objective.condition_number + (slack - 1) * rounding
     floored = gradient <= slack * rounding
-    if not (small | floored).any():
+    if not np.count_nonzero(small | floored):
         return small
     gap = objective.gap(errors, theta @ objective.R.T) / slack
     return (small & (gap <= 10 * tolerance)) | (floored & (gap <= 1e-7))
@@ -114,7 +114,7 @@ def _why_diverged(problem: Problem, objective: Objective, settings: Settings) ->
     """A colon and the cause; or nothing, if gdreg does not know the rule."""
     if settings.method.family == "adaptive":
         return (
-            f": alpha is too large. {settings.method.name} moves each coefficient by about alpha "
+            f": alpha is too large. {settings.method.title} moves each coefficient by about alpha "
             "in a step, however small its gradient is"
         )
     if not settings.linear:

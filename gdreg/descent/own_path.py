@@ -35,12 +35,13 @@ def read_path(thetas: Any, problem: Problem, raw: Objective, knows_loss: bool) -
             if settings := _batch_settings(path.thetas, objective):
                 if not knows_loss:
                     remark += _other_losses(settings.first_rate, problem)
+                settings = settings._replace(assumed_loss=not knows_loss)
                 return OwnPath(objective, path, settings, remark.strip())
         path = _until_overflow(given, raw)
     if not len(path.steps):
         raise InputError(f"The first row of thetas is {given[0]}. A path must start finite.")
     settings = Settings(unseen_rule("own loop"), steps=len(path.steps) - 1, from_path=True)
-    return OwnPath(raw, path, settings, "")
+    return OwnPath(raw, path, settings._replace(assumed_loss=not knows_loss), "")
 
 
 def orders(problem: Problem) -> Iterator[tuple[list[int], str]]:

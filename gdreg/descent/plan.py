@@ -121,30 +121,29 @@ def _plan_stochastic(
 def _plan_adaptive_stochastic(
     settings: Settings, problem: Problem, objective: Objective, start: Array
 ) -> Settings:
-    """The same plan for a rule that divides by the size of the gradient.
+    """A rate that decays from the start, for a rule that divides by the size of the gradient.
 
     Near the optimum, that size is the noise of a batch, so alpha acts as alpha / noise would in
-    plain descent. The rate falls from a share of the distance to go, down to where that is small.
+    plain descent. The run is as long as plain descent's would be, and ends at the same small pull.
     """
-    size, method = settings.batch_size or 1, settings.method
-    first = _first_adaptive_rate(settings, objective, start)
-    if method.memory < math.inf:
-        first = round_down(first / math.sqrt(1 + len(objective.R) / size))
-    unexplained = math.sqrt(_least_square(problem, objective) / size) / objective.root_L
-    hold = 0.0
+    size, method, p = settings.batch_size or 1, settings.method, len(objective.R)
     safe = safe_rate(problem, objective, size, 0.0)
-    travel = (
-        4 * _time_constants(problem, objective, start) / max(safe * objective.root_mu**2, 1e-300)
-    )
-    decay = max(6000 * len(objective.R) / size, 3000, travel)
-    cap = 5 * LOOP_CAP if settings.alpha is None else LOOP_CAP
-    steps, hold = _length_and_hold(settings, problem, hold, decay, min(cap, ROWS_CAP // size))
+    slowest = max(safe * objective.root_mu * objective.root_mu, 1e-300)
+    wanted = max(6000 * p / size, 3000, 4 * _time_constants(problem, objective, start) / slowest)
+    cap = min(5 * LOOP_CAP if settings.alpha is None else LOOP_CAP, ROWS_CAP // size)
+    steps, _ = _length_and_hold(settings, problem, 0, wanted, cap)
     if settings.alpha is not None:
         return settings._replace(steps=steps)
-    # AdaGrad's sum of squares does half of the decaying by itself.
+    first, eps = _first_adaptive_rate(settings, objective, start), method.settings.get("eps", 1e-8)
+    if method.memory < math.inf:
+        first /= math.sqrt(1 + p / size)
+    first = round_down(_usable(max(first, eps * safe / 2)))
+    noise = objective.root_L * math.sqrt(_least_square(problem, objective) / size) + eps
+    # A rule that never forgets does half of the decaying by itself.
     fading = steps if method.memory < math.inf else math.sqrt(steps)
-    halvings = math.log2(max(first / max(unexplained, 1e-9 * first) * fading / 4, 2))
-    schedule = Decay(first, hold, math.ceil((steps - hold) / halvings) or 1)
+    pull = min(first / noise / objective.over_L(1), 1e9)
+    halvings = math.log2(max(pull * fading / 4, 2))
+    schedule = Decay(first, 0, math.ceil(steps / halvings) or 1)
     return settings._replace(alpha=schedule, steps=steps, chose_alpha=True)
 
 

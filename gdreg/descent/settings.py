@@ -30,6 +30,7 @@ class Settings(NamedTuple):
     chose_alpha: bool = False  # gdreg did, and not the caller
     planned: bool = False  # gdreg chose the scaling, the rate and the length of a stochastic run
     from_path: bool = False  # the caller's own loop took the steps
+    assumed_loss: bool = False  # and the caller did not say which loss it had
 
     @property
     def linear(self) -> bool:
@@ -51,6 +52,8 @@ class Settings(NamedTuple):
 
     @property
     def first_rate(self) -> float:
+        if isinstance(self.alpha, float):
+            return self.alpha
         return float(self.rates(range(1))[0])
 
     def per_epoch(self, m: int) -> int:

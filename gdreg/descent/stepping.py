@@ -31,6 +31,9 @@ class Path(NamedTuple):
 def take_steps(
     problem: Problem, objective: Objective, settings: Settings, start: Array, progress: bool | None
 ) -> Path:
+    # Once glibc has freed a block this large, it stops handing smaller ones back to the system
+    # after each use. Fetching them again would take a third of a short run's time.
+    np.empty(2**18)
     may_end = settings.until_converged or past_limit(settings, objective)
     stochastic = settings.batch_size is not None
     recording = make_recording(settings.steps or 0, len(start), stochastic, may_end)

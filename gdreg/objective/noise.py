@@ -60,11 +60,11 @@ def noise_floor(
     and Cv the noise that the error itself causes. k is the share that reshuffling leaves: within
     an epoch each row comes once, so slow axes see the noise cancel.
 
-    The answer is None where this is not known to hold: on few rows or few batches, with a very
-    short last batch, or so near instability that rare bursts make up the mean.
+    The answer is None where this is not known to hold: on few rows or few batches, with too
+    short a last batch, or so near instability that rare bursts make up the mean.
     """
     m, (_, roots, directions) = len(residuals), objective.axes
-    if m < 200 or m < 8 * size or mean_inverse_size(m, size) > 1.15 / size:
+    if m < 200 or m < 8 * size:
         return None
     h = roots * roots
     mean, s, C = np.zeros(len(h)), np.zeros(len(h)), np.zeros((len(h), len(h)))
@@ -83,9 +83,14 @@ def noise_floor(
     feedback = gain[:, None] * C
     if not (np.isfinite(feedback).all() and alpha * h[0] < 1):
         return None
-    if np.abs(np.linalg.eigvals(feedback)).max() > 0.5:
+    if np.abs(np.linalg.eigvals(feedback)).max() > 0.4:
         return None
     v = np.linalg.solve(np.eye(len(h)) - feedback, gain * s)
+    # A short last batch gives its rows extra weight, and that share of the noise never cancels.
+    short = m % size or size
+    uncancelled = (size - short) ** 2 / (short * m)
+    if h @ (v * uncancelled / k) > 0.1 * (h @ v):
+        return None
     return float(h @ v) / 2
 
 

@@ -126,19 +126,22 @@ class Objective:
 
     def costs(self, thetas: Array, anchor: Anchor) -> Array:
         """J for each row of `thetas`, from p + 1 rows that have the same J as the data."""
-        X = np.vstack([self.R, np.zeros(self.R.shape[1])])
-        y = np.append(-anchor.errors, anchor.rest)[:, None]
+        rank, p = self.R.shape
+        # The coefficients are the move from the anchor, and a 1 for the anchor's own errors.
+        X = np.zeros((rank + 1, p + 1))
+        X[:rank, :p], X[:rank, p], X[rank, p] = self.R, anchor.errors, anchor.rest
         costs = np.empty(len(thetas))
         for rows in row_blocks(*thetas.shape):
-            moves = np.subtract(thetas[rows].T, anchor.theta[:, None], order="C")
-            costs[rows] = model.cost(moves, X, y, 0.5)
+            moves = np.ones((p + 1, len(costs[rows])))
+            np.subtract(thetas[rows].T, anchor.theta[:, None], out=moves[:p])
+            costs[rows] = model.cost(moves, X, np.zeros(()), 0.5)
         return costs
 
     def path_costs(self, problem: Problem, path: Array, anchor: Anchor) -> Array:
         """J along a path. An anchor far above the lowest cost leaves it no digits, so it moves."""
         costs, height = self.costs(path, anchor), _height(anchor)
         candidate = 0 if costs[0] < 1e-3 * height else int(costs.argmin())
-        while costs.min() < 1e-3 * height:
+        while costs[candidate] < 1e-3 * height:
             lower = self.anchor(problem, path[candidate].copy())
             if not _height(lower) < height:
                 break

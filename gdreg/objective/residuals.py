@@ -21,7 +21,7 @@ def residuals_and_gradient(problem: Problem, factor: Factor, scaled: Array) -> t
     size = factor.y_size + np.abs(scaled).max()
     total, gradient = problem.total_weight * size, np.zeros(len(scaled))
     # Centring a block costs more than the products do. Near the origin it can be done afterwards.
-    near = bool((np.abs(centre) <= 4 * spread).all())
+    near = not np.count_nonzero(np.abs(centre) > 4 * spread)
     if near:
         residuals += centre @ slopes
     for rows in row_blocks(*problem.features.shape):

@@ -53,7 +53,7 @@ def make_triangle(problem: Problem) -> Triangle:
     if gram is not None and (cholesky := _cholesky(gram[:-1, :-1], triangle.sizes)):
         R, inverse = cholesky
         return triangle._replace(
-            rows=np.column_stack([R, gram[:-1, -1] @ inverse]), inverse=inverse
+            rows=np.concatenate([R, (gram[:-1, -1] @ inverse)[:, None]], axis=1), inverse=inverse
         )
     for block in _blocks(problem, centre, np.append(scaling.spread, y_spread or 1.0)):
         rows = np.asarray(np.linalg.qr(np.vstack([rows, block.T]), mode="r"))
@@ -103,7 +103,7 @@ def moments(problem: Problem) -> tuple[Array, Array, Array | None]:
     if not (squares.min() > 1e-200 and squares.max() < 1e200):  # they may have left the range
         unit = power_of_two([np.abs(column).max() for column in [*problem.features.T, problem.y]])
         mean, squares, gram = sums_about(guess, unit)
-    if (mean * mean > 0.9 * squares).any():  # the guess was far off
+    if np.count_nonzero(mean * mean > 0.9 * squares):  # the guess was far off
         guess = guess + mean * unit
         mean, squares, gram = sums_about(guess, unit)
 

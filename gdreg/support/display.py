@@ -91,6 +91,8 @@ def digits_apart(value: float, other: float, least: int = 3) -> int:
     >>> digits_apart(0.23951, 0.2396), digits_apart(0.23951, 1.0)
     (4, 3)
     """
+    if abs(value - other) > 10.0 ** (2 - least) * abs(value):
+        return least
     for digits in range(least, 17):
         shown, beside = (float(f"{number:.{digits}g}") for number in (value, other))
         if value == other or (shown != beside and (shown < other) == (value < other)):

@@ -67,7 +67,7 @@ def by_squaring(
                 filled, j = 2 * filled, j + 1
             state, done = states[-1], part[-1]
             steps = np.arange(part.start, part.stop, part.step)
-            yield Segment(done, steps, states[:, : len(start)])
+            yield Segment(done, steps, np.asfortranarray(states[:, : len(start)]))
 
 
 def by_matrices(

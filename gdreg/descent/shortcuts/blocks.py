@@ -1,9 +1,6 @@
 """Stochastic descent by a linear rule on many features: feeding its rows to triangular.py."""
 
-import sys
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Generator, Iterator
 from contextlib import closing
 
 import numpy as np
@@ -13,6 +10,7 @@ from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.descent.history import Recording, Segment
 from gdreg.descent.settings import Settings
+from gdreg.descent.shortcuts.ahead import map_ahead
 from gdreg.descent.shortcuts.rows import Rows, make_table, row_stream
 from gdreg.descent.shortcuts.triangular import (
     Blocks,
@@ -30,7 +28,7 @@ def by_blocks(
     problem: Problem, objective: Objective, settings: Settings, start: Array, recording: Recording
 ) -> Generator[Segment, None, None]:
     m, p, size = len(problem.y), len(start), settings.batch_size or 1
-    table = make_table(problem, objective, by_columns=False)
+    table = make_table(problem, objective)
     # A longer block saves calls, and costs more products for each row.
     rows_per_block = 32 if p <= 128 else 16
     updates = 2 ** ((rows_per_block // size).bit_length() - 1) if size < 16 else 1
@@ -53,29 +51,10 @@ def by_blocks(
             return make_blocks(table, *job, impulse)
 
     state = np.concatenate([start, [-1.0], np.zeros(0 if impulse.velocity is None else p + 1)])
-    threaded = table.size >= THREADED and sys.platform != "emscripten"  # a browser has no threads
-    with closing(_prepared(prepare, jobs(), threaded)) as stacks:
+    with closing(map_ahead(prepare, jobs(), table.size >= THREADED)) as stacks:
         for done, blocks in zip(range(0, recording.last, count), stacks, strict=True):
             states, unknowns = solve_in_turn(blocks, state)
             state, until = states[-1], min(done + count, recording.last)
             steps = recording.between(done, until)
             thetas = iterates(blocks, states, unknowns, steps - done, impulse)
             yield Segment(until, steps, thetas[:, :p])
-
-
-def _prepared(
-    prepare: Callable[[tuple[Rows, Array]], Blocks],
-    jobs: Iterator[tuple[Rows, Array]],
-    threaded: bool,
-) -> Generator[Blocks, None, None]:
-    """`map`, a few jobs ahead of the solves. The results do not depend on the threads."""
-    if not threaded:
-        yield from map(prepare, jobs)
-        return
-    with ThreadPoolExecutor(1) as pool:
-        waiting: deque[Future[Blocks]] = deque()
-        for job in jobs:
-            waiting.append(pool.submit(prepare, job))
-            if len(waiting) > 2:
-                yield waiting.popleft().result()
-        yield from (future.result() for future in waiting)

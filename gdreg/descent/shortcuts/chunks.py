@@ -3,15 +3,17 @@
 The updates are cut into K chunks. A chunk's start is not known until the chunks before it are done,
 but its effect is a matrix (see basis.py), and that does not depend on its start. So:
 
-1. The loop runs on all K chunks together, from the unit states, which gives the K matrices.
+1. The loop runs on all K chunks together, from the unit states, which gives the K matrices. It also
+   gives the matrices of the steps that are to be recorded within a chunk.
 2. A tree of matrix products gives the true start of each chunk.
-3. The loop runs again from the true starts, on those chunks that have a step to record.
 
 The last axis of every array here runs over the chunks, so that NumPy works on long rows.
 """
 
-from collections.abc import Generator, Iterator
-from typing import Any, NamedTuple
+import math
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from typing import Any
 
 import numpy as np
 
@@ -20,15 +22,20 @@ from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.descent import loop
 from gdreg.descent.history import Recording, Segment, Steps
-from gdreg.descent.method import Update
 from gdreg.descent.settings import Settings
+from gdreg.descent.shortcuts.ahead import map_ahead
 from gdreg.descent.shortcuts.basis import first_state, split
 from gdreg.descent.shortcuts.rows import Rows, make_table, row_counts, row_stream
 from gdreg.model import Batch
 from gdreg.objective import Objective
 
 NARROW = 8  # coefficients, up to which this is faster than blocks.py
-NUMBERS = 24_000  # in the states of all the chunks: few enough to stay in the processor's cache
+NUMBERS = 48_000  # in the states of all the chunks: few enough to stay in the processor's cache
+THREADED = 2**17  # rows, from which shuffling and fetching them is slow enough for a thread
+
+
+# [x, y] by row of the batch, by column and by chunk; and how many times each row counts.
+Fetched = tuple[Array, Array | float]
 
 
 class Stack:
@@ -38,6 +45,8 @@ class Stack:
         self.cells = cells
 
     def __matmul__(self, other: Array) -> Array:
+        if len(other) == 1:  # nothing to add up
+            return self.cells * other
         return np.einsum("ijk,jsk->isk", self.cells, other)
 
     @property
@@ -45,53 +54,62 @@ class Stack:
         return Stack(self.cells.swapaxes(0, 1))
 
 
-class Cost(NamedTuple):
-    """What every update of a run shares."""
-
-    table: Array  # [x, y] down each column
-    c: float
-    penalty: Array | None
-    rule: Update
-
-
-class Chunks(NamedTuple):
-    rows: Rows  # by update within the chunk, row within the batch, and chunk
-    rates: Array  # by update, and by chunk if there is a schedule
-
-    def pick(self, chosen: Rows) -> "Chunks":
-        rates = self.rates if self.rates.ndim == 1 else self.rates.take(chosen, axis=1)
-        return Chunks(self.rows.take(chosen, axis=2), rates)
-
-
 def by_chunks(
     problem: Problem, objective: Objective, settings: Settings, start: Array, recording: Recording
 ) -> Generator[Segment, None, None]:
-    total, p, size = problem.total_weight, len(start), settings.batch_size or 1
-    penalty = objective.penalty(total)
-    cost = Cost(
-        make_table(problem, objective, by_columns=True).T,
-        1 / model.divisor(problem.loss, total),
-        None if penalty is None else penalty[:, None, None],
-        settings.method.rule,
-    )
+    m, p, size = len(problem.y), len(start), settings.batch_size or 1
+    table, penalty = make_table(problem, objective), objective.penalty(problem.total_weight)
+    c = 1 / model.divisor(problem.loss, problem.total_weight)
     state = first_state(start, settings)
-    most = max(NUMBERS // (max(p, size) * len(state)), 16)
     length = _chunk_length(recording.last, len(state))
+    most = min(max(NUMBERS // (max(p, 2 * size) * len(state)), 16), 2048)
     count = _even_share(recording.last, length, most)
-    stream = row_stream(len(problem.y), settings, count * length)
-    for done in range(0, recording.last, count * length):
-        until = min(done + count * length, recording.last)
-        rows = next(stream).reshape(count, length, size).transpose(1, 2, 0).copy()
-        if callable(settings.alpha):
-            rates = np.zeros(count * length)
-            rates[: until - done] = settings.rates(range(done, until))
-            chunks = Chunks(rows, rates.reshape(count, length).T.copy())
-        else:
-            chunks = Chunks(rows, settings.rates(range(length)))
-        states = _states_between(_matrices(cost, chunks, len(state)), state)
-        steps = recording.between(done, until)
-        yield Segment(until, steps, _thetas(cost, chunks, states, steps - done))
-        state = states[-1]
+    stream, threaded = row_stream(m, settings, count * length), m >= THREADED
+
+    def fetch(_: int) -> Iterable[Fetched]:
+        fetched = _fetch(table, next(stream).reshape(count, length, size))
+        return list(fetched) if threaded else fetched
+
+    firsts = range(0, recording.last, count * length)
+    with closing(map_ahead(fetch, firsts, threaded)) as segments:
+        for done, fetched in zip(firsts, segments, strict=True):
+            until = min(done + count * length, recording.last)
+            batches = _batches(fetched, (size, len(state), count), c, penalty)
+            rates = _rates(settings, range(done, until), count, length)
+            steps = recording.between(done, until)
+            thetas, state = _run(batches, settings, rates, state, count, steps - done)
+            yield Segment(until, steps, thetas)
+
+
+def _run(
+    batches: Iterator[Batch],
+    settings: Settings,
+    rates: list[Any],
+    state: Array,
+    count: int,
+    steps: Steps,
+) -> tuple[Array, Array]:
+    """θ after these `steps` of `count` chunks in a row, and the state after all of them."""
+    p = len(state) // 2 if settings.response.stored else len(state) - 1
+    units = np.repeat(np.eye(len(state))[:, :, None], count, axis=2)
+    theta, velocity, one = split(units, p)
+    chunk, within = np.divmod(steps, len(rates))
+    inside = within.nonzero()[0]
+    needed, place = _distinct(chunk[inside])
+    partial = np.empty((len(rates), p, len(state), len(needed)))
+    updates = loop.descend(theta, batches, settings.method.rule, rates.__getitem__, velocity)
+    for kept, update in zip(partial, updates, strict=True):
+        theta, _, last_velocity = update
+        if len(needed):
+            theta.take(needed, axis=2, out=kept, mode="clip")
+
+    parts = [theta, one[None]] if velocity is None else [theta, last_velocity, one[None]]
+    states = _states_between(np.concatenate(parts).transpose(2, 0, 1).copy(), state)
+    thetas = states[chunk, :p]
+    if len(needed):
+        paths = np.einsum("tjsk,sk->tjk", partial, states[needed].T.copy())
+        thetas[inside] = paths[within[inside] - 1, :, place]
+    return thetas, states[-1]
 
 
 def _chunk_length(steps: int, size: int) -> int:
@@ -99,8 +117,8 @@ def _chunk_length(steps: int, size: int) -> int:
 
     Each update of a chunk costs some calls to NumPy, and each chunk a product of matrices.
     """
-    best = (steps * (size + 2) / 1000) ** 0.5
-    return int(min(2 ** round(np.log2(max(best, 1))), 64))
+    best = size * math.sqrt(steps / 1400)
+    return int(min(2 ** round(math.log2(max(best, 1))), 64))
 
 
 def _even_share(steps: int, length: int, most: int) -> int:
@@ -110,31 +128,38 @@ def _even_share(steps: int, length: int, most: int) -> int:
     return -(-chunks // segments)
 
 
-def _descend(cost: Cost, chunks: Chunks, states: Array) -> Iterator[tuple[Array, Array, Any]]:
-    """The loop, on every chunk at once. `states` is indexed by entry of s, by state, by chunk."""
-    p, m = len(cost.table) - 1, cost.table.shape[1] - 1
-    theta, velocity, _ = split(states, p)
-    y = np.zeros((chunks.rows.shape[1], *states.shape[1:]))
-
-    def batches() -> Iterator[Batch]:
-        for rows in chunks.rows:
-            cells = cost.table.take(rows, axis=1, mode="clip")
-            y[:, -1] = cells[-1]  # only the last state has the 1 that multiplies y
-            X: Any = Stack(cells[:-1].swapaxes(0, 1))
-            yield Batch(X, y, cost.c, row_counts(rows, m, axis=0), cost.penalty)
-
-    return loop.descend(theta, batches(), cost.rule, chunks.rates.__getitem__, velocity)
+def _fetch(table: Array, rows: Rows) -> Iterator[Fetched]:
+    """One batch of every chunk at a time. `rows` is by chunk, by update, by row of the batch."""
+    for numbers in rows.transpose(1, 2, 0).copy():
+        cells = table.take(numbers, axis=0, mode="clip").transpose(0, 2, 1).copy()
+        yield cells, row_counts(numbers, len(table) - 1, axis=0)
 
 
-def _matrices(cost: Cost, chunks: Chunks, size: int) -> Array:
-    """For each chunk, the matrix M that takes its first state s to its last, Ms."""
-    states = np.repeat(np.eye(size)[:, :, None], chunks.rows.shape[2], axis=2)
-    for update in _descend(cost, chunks, states):
-        theta, _, velocity = update
-    states[: len(theta)] = theta
-    if size > len(theta) + 1:
-        states[len(theta) : -1] = velocity
-    return np.ascontiguousarray(states.transpose(2, 0, 1))
+def _batches(
+    fetched: Iterable[Fetched], y_shape: tuple[int, int, int], c: float, penalty: Array | None
+) -> Iterator[Batch]:
+    y = np.zeros(y_shape)
+    penalty = None if penalty is None else penalty[:, None, None]
+    for cells, counts in fetched:
+        y[:, -1] = cells[:, -1]  # only the last unit state has the 1 that multiplies y
+        X: Any = Stack(cells[:, :-1])
+        yield Batch(X, y, c, counts, penalty)
+
+
+def _rates(settings: Settings, steps: range, count: int, length: int) -> list[Any]:
+    """For each update of a chunk: the one rate, or the rate in each chunk."""
+    if not callable(settings.alpha):
+        return [settings.alpha] * length
+    rates = np.zeros(count * length)
+    rates[: len(steps)] = settings.rates(steps)
+    return list(rates.reshape(count, length).T.copy())
+
+
+def _distinct(rising: Rows) -> tuple[Rows, Rows]:
+    """The distinct numbers of a sorted array, and the place of each entry among them."""
+    is_new = np.ones(len(rising), dtype=bool)
+    is_new[1:] = rising[1:] != rising[:-1]
+    return rising[is_new], is_new.cumsum() - 1
 
 
 def _states_between(matrices: Array, first: Array) -> Array:
@@ -148,18 +173,3 @@ def _states_between(matrices: Array, first: Array) -> Array:
     states[::2] = _states_between(matrices[1::2] @ matrices[:-1:2], first)
     states[1::2] = np.einsum("kij,kj->ki", matrices[::2], states[:-1:2])
     return states
-
-
-def _thetas(cost: Cost, chunks: Chunks, states: Array, steps: Steps) -> Array:
-    """θ after each of these updates, which are counted from the start of the first chunk."""
-    chunk, within = np.divmod(steps, len(chunks.rows))
-    thetas = states[chunk, : len(cost.table) - 1]
-    if len(inside := np.flatnonzero(within)):
-        chunk, within = chunk[inside], within[inside]
-        is_new = np.diff(chunk, prepend=-1) > 0
-        needed, place = chunk[is_new], np.cumsum(is_new) - 1
-        starts = np.ascontiguousarray(states[needed].T)[:, None]
-        updates = _descend(cost, chunks.pick(needed), starts)
-        paths = np.array([next(updates)[0] for _ in range(within.max())])
-        thetas[inside] = paths[within - 1, :, 0, place]
-    return thetas

@@ -15,13 +15,13 @@ from gdreg.objective.scaling import row_blocks
 Rows = NDArray[np.intp]
 
 
-def make_table(problem: Problem, objective: Objective, by_columns: bool) -> Array:
+def make_table(problem: Problem, objective: Objective) -> Array:
     """[x, y] for each row, and then a row of zeros, which pads short batches.
 
     A row of weight w has the gradient of the same row times √w with weight 1, and is kept so.
     """
     first, shape = int(problem.intercept), (len(problem.y) + 1, len(problem.names) + 1)
-    table = np.zeros(shape, order="F" if by_columns else "C")
+    table = np.zeros(shape)
     for rows in row_blocks(*problem.features.shape):
         block = table[:-1][rows]
         block[:, :first], block[:, -1] = 1, problem.y[rows]
