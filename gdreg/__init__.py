@@ -20,16 +20,18 @@ if TYPE_CHECKING:
     from gdreg.objective.curvature import Curvature, curvature
     from gdreg.objective.functions import cost, gradient, hypothesis
     from gdreg.old_pickles import read_pickle
+    from gdreg.validation.cross_validation import cross_validate, learning_curve
     from gdreg.validation.held_out import r_squared, rmse, train_test_split
+    from gdreg.validation.result import Validation
     from gdreg.validation.simulation import simulate
 
 __version__ = "0.1.0"
 
 __all__ = [
-    "Comparison", "Curvature", "Descent", "DescentWarning", "Fit", "InputError", "check",
-    "compare", "cost", "curvature", "gradient", "gradient_descent", "hypothesis", "lm", "load",
-    "normal_equation", "plot", "r_squared", "read_pickle", "read_table", "rmse", "rules",
-    "simulate", "train_test_split",
+    "Comparison", "Curvature", "Descent", "DescentWarning", "Fit", "InputError", "Validation",
+    "check", "compare", "cost", "cross_validate", "curvature", "gradient", "gradient_descent",
+    "hypothesis", "learning_curve", "lm", "load", "normal_equation", "plot", "r_squared",
+    "read_pickle", "read_table", "rmse", "rules", "simulate", "train_test_split",
 ]  # fmt: skip
 
 _HOMES = {
@@ -38,6 +40,8 @@ _HOMES = {
     "data.bundled": ("load",),
     "data.reading": ("read_table",),
     "descent": ("Descent", "gradient_descent", "rules"),
+    "validation.cross_validation": ("cross_validate", "learning_curve"),
+    "validation.result": ("Validation",),
     "validation.held_out": ("r_squared", "rmse", "train_test_split"),
     "validation.simulation": ("simulate",),
     "inference": ("Fit", "lm"),

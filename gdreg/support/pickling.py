@@ -36,6 +36,7 @@ HOMES = {
     "Comparison": "comparison.compare",
     "Fit": "inference.fit",
     "Summary": "inference.summary",
+    "Validation": "validation.result",
 }
 
 
