@@ -34,7 +34,7 @@ def mark_class(args: argparse.Namespace, names: list[str], paths: list[str]) -> 
         if args.gradebook is not None:
             book = read_gradebook(args.gradebook, args.column and typed(args.column), out_of)
             copy = f"{os.path.splitext(args.gradebook)[0]}-marked.csv"
-        found = _find(args, paths, assignment, book, scratch)
+        found, passed_over = _find(args, paths, assignment, book, scratch)
 
         # Before the marking, so that an output that cannot be written wastes no run.
         feedback = _feedback_files(args.feedback, found)
@@ -45,7 +45,8 @@ def mark_class(args: argparse.Namespace, names: list[str], paths: list[str]) -> 
 
         by_file = run_all(found, assignment, args.timeout, scratch)
         results = [combined(*each, assignment) for each in zip(found, by_file, strict=True)]
-        remarks = reports.to_look_at(results) if with_marks and len(results) > 1 else []
+        is_class = with_marks and len(results) > 1
+        remarks = reports.to_look_at(results, passed_over) if is_class else []
         if args.csv is not None:
             reports.write_csv(results, with_marks, drafts[args.csv])
         if book and copy:
@@ -63,11 +64,12 @@ def _find(
     assignment: Assignment | None,
     book: Gradebook | None,
     scratch: Path,
-) -> list[Submission]:
+) -> tuple[list[Submission], list[Entry]]:
+    """The submissions, and the loose files that were taken for none."""
     assignment = assignment or Assignment({})
     own = [Path(p).expanduser().resolve() for p in (args.assignment, args.feedback) if p]
     ignored = {str(path) for path in own if not _holds_work(Entry(path, path))}
-    search = Search(list(assignment.questions), scratch, ignored)
+    search = Search(list(assignment.questions), scratch, ignored, [])
     hand_ins = find_hand_ins(paths, search)
     late = late_students(book, [each.student for each in hand_ins]) if book else set()
     provided = _provided(assignment)
@@ -77,7 +79,7 @@ def _find(
             hand_in = hand_in._replace(student=hand_in.student._replace(late=True))
         by_file = args.assignment is None and not hand_in.student.platform
         found += submissions(hand_in, provided, search, by_file, assignment.is_solution)
-    return found
+    return found, search.passed_over
 
 
 def _holds_work(folder: Entry) -> bool:

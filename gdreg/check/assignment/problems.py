@@ -58,7 +58,8 @@ def without_references(assignment: Assignment) -> Assignment:
 
 
 def with_references(assignment: Assignment) -> Assignment:
-    if assignment.solution is None:
+    exercises = assignment.exercises.values()
+    if assignment.solution is None or all(each.is_built_in for each in exercises):
         return assignment
     with running(assignment.solution) as namespace:
         return _with(assignment, namespace)

@@ -19,7 +19,8 @@ _SMALL = 10**6  # bytes
 _MOST_UNMENTIONED = 50
 
 _LOOKS_LIKE_CODE = re.compile(
-    rb'\A\W*\{\s*"(cells|metadata|nbformat\w*)"\s*:|^\W*def \w+\(|^class \w+.*:', re.MULTILINE
+    rb'\A\W*\{\s*"(cells|metadata|nbformat\w*)"\s*:|^(\xef\xbb\xbf)?(def \w+\(|class \w+.*:\s*$)',
+    re.MULTILINE,
 )
 _IMPORT = re.compile(
     r"(?:^|[;:]|%time )[ \t]*(?:from +([\w.]+) +)?import +\(?([\w., *]*)", re.MULTILINE
@@ -27,11 +28,15 @@ _IMPORT = re.compile(
 _RUN = re.compile(r"^%run +(?:-\w +)*(\w+)", re.MULTILINE)
 
 
+def is_named_as_code(file: Entry) -> bool:
+    return file.name.lower().removesuffix(".txt").endswith(CODE)
+
+
 def is_code(file: Entry) -> bool:
     """True also for code saved under the wrong name: hw.py.txt, or a notebook with no ending."""
     if file.is_folder:
         return False
-    if file.suffix in CODE or any(f"{ending}.txt" in file.name.lower() for ending in CODE):
+    if is_named_as_code(file):
         return True
     if file.suffix in (".txt", ".json") or not file.suffix[1:].isalpha():
         with suppress(OSError):
@@ -81,8 +86,9 @@ def imported_by(name: str, texts: Mapping[str, str]) -> list[str]:
 
 
 def is_quoted(name: str, text: str) -> bool:
-    """Whether the code has this name in a string, alone or as a part of a path."""
-    return name in text and bool(re.search(rf"""["'/\\]{re.escape(name)}["'/\\]""", text))
+    """Whether a string in the code is this name, or a relative path that begins with it."""
+    pattern = rf"""["'}}]\.?[/\\]*{re.escape(name)}["'/\\]"""
+    return name in text and bool(re.search(pattern, text))
 
 
 def module_name(entry: Entry) -> str | None:

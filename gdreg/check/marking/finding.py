@@ -13,6 +13,8 @@ from gdreg.check.marking.folders import CLASS_LIMIT, Entry, unpack
 from gdreg.check.marking.students import Student, Upload, before_renaming, upload, uploads
 from gdreg.support.errors import InputError
 
+_MOST_FROM_ONE = 3  # files of code in a lone folder, for it to be taken as one student's
+
 
 class HandIn(NamedTuple):
     student: Student
@@ -23,7 +25,8 @@ class HandIn(NamedTuple):
 class Search(NamedTuple):
     names: Collection[str]  # the functions to check, if they are known
     staging: Path  # where archives are unpacked
-    ignored: Collection[str] = ()  # the real paths of the assignment and of the outputs
+    ignored: Collection[str]  # the real paths of the assignment and of the outputs
+    passed_over: list[Entry]  # gathers the loose files that were taken for no student's
 
 
 def find_hand_ins(arguments: Sequence[str], search: Search) -> list[HandIn]:
@@ -35,17 +38,17 @@ def find_hand_ins(arguments: Sequence[str], search: Search) -> list[HandIn]:
         if any(parent in named for parent in entry.path.parents):
             continue  # it is found with its folder
         if (entry.is_folder or entry.suffix == ".zip") and not upload(entry.name):
-            inside = list(_in_class(_opened(entry, search), search))
-            if not inside:
+            if inside := _class_in(entry, search, is_one_of_many=len(named) > 1):
+                found += inside
+                continue
+            if len(named) == 1:
                 raise InputError(f"There is no .py or .ipynb file in {entry.shown}.")
-            found += inside
-        elif len(named) > 1 or upload(entry.name) or is_code(entry):
-            by_folder.setdefault(entry.shown.parent, []).append(entry)
-        else:
+        if len(named) == 1 and not upload(entry.name) and not is_code(entry):
             raise InputError(f"{entry.shown} is not a .py, .ipynb or .zip file.")
-    for folder, files in by_folder.items():
-        others = [e for e in Entry(folder.absolute(), folder).children() if e not in files]
-        found += _among(files, others, search)
+        by_folder.setdefault(entry.shown.parent, []).append(entry)
+    for folder, entries in by_folder.items():
+        siblings = Entry(folder.absolute(), folder).children()
+        found += _among(entries, [each for each in siblings if each.path not in named], search)
     if not found:
         raise InputError("None of these is a .py, .ipynb or .zip file.")
     places = {entry.shown: i for i, entry in enumerate(named.values())}
@@ -68,11 +71,26 @@ def _expanded(arguments: Iterable[str]) -> Iterator[Path]:
             raise InputError(f"There is no file or folder {argument}.")
 
 
-def _opened(entry: Entry, search: Search) -> Entry:
+def _class_in(entry: Entry, search: Search, is_one_of_many: bool) -> list[HandIn]:
+    """The class in a folder or a zip that was named. One of many, as from submissions/*, may be
+    a single student's instead, and then there is none."""
     try:
-        return entry if entry.is_folder else unpack(entry, search.staging, CLASS_LIMIT)
+        folder = entry if entry.is_folder else unpack(entry, search.staging, CLASS_LIMIT)
     except InputError as error:
+        if is_one_of_many:
+            return []  # its own row will say why
         raise InputError(f"Cannot unpack {entry.shown}: {error}.") from error
+    passed_over: list[Entry] = []
+    inside = list(_in_class(folder, search._replace(passed_over=passed_over)))
+    with_code = [each for each in inside if any(map(_has_code, each.entries.values()))]
+    if is_one_of_many and len(with_code) < 2 and not any(e.student.platform for e in inside):
+        return []
+    search.passed_over.extend(passed_over)
+    return inside
+
+
+def _has_code(entry: Entry) -> bool:
+    return is_code(entry) or any(map(is_code, entry.files().values()))
 
 
 def _in_class(folder: Entry, search: Search) -> Iterator[HandIn]:
@@ -82,9 +100,10 @@ def _in_class(folder: Entry, search: Search) -> Iterator[HandIn]:
             yield HandIn(owner.student, {folder.name: folder}, {})
             return
     entries = [e for e in folder.children() if os.path.realpath(e.path) not in search.ignored]
+    alone = sum(entry.is_folder or is_code(entry) for entry in entries) == 1
     students = []
     for entry in entries:
-        if entry.is_folder and _holds_a_class(entry, alone=len(entries) == 1):
+        if entry.is_folder and _holds_a_class(entry, alone):
             yield from _in_class(entry, search)
         else:
             students.append(entry)
@@ -98,8 +117,11 @@ def _holds_a_class(folder: Entry, alone: bool) -> bool:
     owners = {each.student for each in uploads([entry.name for entry in inside]).values()}
     if len(owners) > 1 or any(alone or owner.platform == "Moodle" for owner in owners):
         return True
-    with_code = [e for e in inside if is_code(e) or any(map(is_code, e.files().values()))]
-    return alone and len(with_code) > 1
+    with_code = list(filter(_has_code, inside)) if alone else []
+    is_zipped = folder.shown.parent.suffix.lower() == ".zip"
+    if is_zipped or all(entry.is_folder for entry in with_code):
+        return len(with_code) > 1
+    return len(with_code) > _MOST_FROM_ONE
 
 
 def _among(entries: list[Entry], others: list[Entry], search: Search) -> Iterator[HandIn]:
@@ -122,6 +144,7 @@ def _among(entries: list[Entry], others: list[Entry], search: Search) -> Iterato
             by_stem.setdefault(_stem(entry), {})[entry.name] = entry
         else:
             shared.append(entry)
+            search.passed_over.append(entry)
     data = contents.small_data(entry for entry in shared if not is_code(entry))
     for stem, own in by_stem.items():
         text = "\n".join(texts.get(entry, "") for entry in own.values())

@@ -64,7 +64,7 @@ def read_gradebook(path: str, column: str | None, out_of: float) -> Gradebook:
         points = [row for row in filled.values() if "Points Possible" in row[0]]
         maxima = dict(zip(header, points[0] if points else [], strict=False))
         choices = list(filter(_CANVAS_ASSIGNMENT.fullmatch, header))
-    elif participants and all(participants.values()):
+    elif filled and all(participants.values()) and header and _is_worksheet(header):
         platform = "Moodle"
         ids = {i: match[1] for i, match in participants.items() if match}
         first = dict(zip(map(str.lower, header), rows[min(ids)], strict=False))
@@ -89,6 +89,11 @@ def read_gradebook(path: str, column: str | None, out_of: float) -> Gradebook:
     ending = "\r\n" if first_line.endswith("\r") else "\n"
     index = header.index(title)
     return Gradebook(header, rows, ids, platform, index, maximum, start, delimiter, ending)
+
+
+def _is_worksheet(header: list[str]) -> bool:
+    """In any language, Moodle's grading worksheet has at least seven columns."""
+    return header[0] == "Identifier" or (len(header) >= 7 and "First name" not in header)
 
 
 def _chosen(

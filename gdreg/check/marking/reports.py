@@ -10,6 +10,8 @@ from textwrap import indent
 from typing import Any
 
 from gdreg.check.exercises import NAMES
+from gdreg.check.judge import Verdict
+from gdreg.check.marking.folders import Entry
 from gdreg.check.marking.marks import Marked
 from gdreg.check.marking.students import Student
 from gdreg.check.running import brief
@@ -57,32 +59,34 @@ def tally(results: Sequence[Marked], with_marks: bool) -> str:
     )
 
 
-def to_look_at(results: Sequence[Marked]) -> list[str]:
-    """The students whose marks the instructor may want to change."""
+def to_look_at(results: Sequence[Marked], passed_over: Iterable[Entry]) -> list[str]:
+    """The students whose marks the instructor may want to change, and files that got no row."""
     lists = {
-        "Late, with no penalty applied": [each for each in results if each.student.late],
-        "More than one file of code": [each for each in results if each.programs > 1],
-        "No answer found, so 0 marks": [each for each in results if each.has_no_answer],
+        "Late, with no penalty applied": [e.student.label for e in results if e.student.late],
+        "More than one file of code": [e.student.label for e in results if e.programs > 1],
+        "No answer found, so 0 marks": [e.student.label for e in results if e.has_no_answer],
+        "Taken for data or a module, and not for a student": [e.name for e in passed_over],
     }
-    return [
-        f"{heading}: {'; '.join(one_line(each.student.label) for each in students)}"
-        for heading, students in lists.items()
-        if students
-    ]
+    return [one_line(f"{title}: {'; '.join(names)}") for title, names in lists.items() if names]
 
 
 def commonest_mistakes(results: Sequence[Marked]) -> str:
-    counts = Counter(
-        (name, verdict.cause or "wrong, with no cause found")
-        for each in results
-        if not each.has_no_answer
-        for name, verdict in each.results.functions.items()
-        if verdict.status in ("failed", "missing")
-    )
-    rows = [(f"{n:,}", name, cause) for (name, cause), n in counts.most_common(MOST_MISTAKES)]
-    if len(results) < 2 or not rows:
+    """Each with its count and, where the slip has a line, the shortest feedback that it got."""
+    mistakes: dict[str, list[Verdict]] = {}
+    for each in results:
+        for name, verdict in each.results.functions.items():
+            if verdict.status in ("failed", "missing") and not each.has_no_answer:
+                cause = verdict.cause or "wrong, with no cause found"
+                mistakes.setdefault(f"{name}: {cause}", []).append(verdict)
+    if len(results) < 2 or not mistakes:
         return ""
-    return "The commonest mistakes:\n" + as_text(Table(("count", "function", "mistake"), rows, 3))
+    lines = ["The commonest mistakes:"]
+    for mistake in sorted(mistakes, key=lambda key: -len(mistakes[key]))[:MOST_MISTAKES]:
+        lines.append(f"{len(mistakes[mistake]):>4}  {mistake}")
+        located = [v.message for v in mistakes[mistake] if v.line and v.cause != "not written yet"]
+        if located:
+            lines.append(indent(as_text(f"For example: {min(located, key=len)}"), " " * 6))
+    return "\n".join(lines)
 
 
 def as_json(results: Sequence[Marked], with_marks: bool) -> str:

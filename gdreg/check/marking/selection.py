@@ -40,7 +40,8 @@ def submissions(
     The `provided` files are put beside the code, unless the student has their own.
     """
     own, notes = _unpacked(hand_in.entries, search.staging)
-    code = [name for name, file in own.items() if contents.is_code(file)]
+    code = [name for name, file in own.items() if contents.is_named_as_code(file)]
+    code = code or [name for name, file in own.items() if contents.is_code(file)]
     if not code:
         shown = next(iter(hand_in.entries.values())).shown
         yield Submission(hand_in.student, shown, {}, (), (), (*notes, _no_code(own)), own.values())

@@ -141,8 +141,8 @@ def test_each_student_gets_their_own_feedback_and_the_class_its_mistakes(desk, c
     assert sorted(texts) == ["Zoë", "bo", "cy", "di"]
     assert "cost failed 0 of 4 total 1.5 of 5.5 cost: " in texts["Zoë"]
     assert "2 times" in texts["Zoë"] and texts["di"].endswith("5.5 of 5.5")
-    *_, first, second = capsys.readouterr().out.splitlines()
-    assert first.split()[:2] == ["2", "cost"] and second.split()[:2] == ["1", "hypothesis"]
+    mistakes = said(capsys).partition("The commonest mistakes: ")[2]
+    assert mistakes.startswith("2 cost: ") and mistakes.endswith("1 hypothesis: not written yet")
 
 
 @pytest.mark.parametrize(

@@ -53,9 +53,18 @@ def test_every_folder_gets_a_row_that_says_what_happened(desk):
     assert "no file of the student's own" in notes(found["only_venv"])
     assert Path(found["zip"]["file"]) == desk / "class/zip/hw.zip/hw/hw.py"
     assert len(entries("class", "--require", "cost")) == len(found)
+    assert marks(students(*(f"class/{name}" for name in found))) == marks(found)
 
 
-def test_loose_files_are_students_but_their_data_and_modules_are_not(desk):
+def test_a_lone_folder_is_a_student_unless_it_holds_a_class(desk):
+    write(desk, {"one/ana/a.py": GOOD, "one/ana/b.py": HALF, "one/export.csv": ""})
+    assert marks(students("one")) == {"ana": 5.5}
+    write(desk, {"two/all/ana/a.py": GOOD, "two/all/bo/b.py": HALF})
+    write(desk, {"two.zip": zipped({"all/ana.py": GOOD, "all/bo.py": HALF})})
+    assert marks(students("two")) == marks(students("two.zip")) == {"ana": 5.5, "bo": 1.5}
+
+
+def test_loose_files_are_students_but_their_data_and_modules_are_not(desk, capsys):
     files = {
         "ana.py": GOOD + "open('data/x.csv')\nfrom tools import two",
         "ana.pdf": "",
@@ -70,6 +79,8 @@ def test_loose_files_are_students_but_their_data_and_modules_are_not(desk):
     found = students(write(desk / "class", files))
     assert marks(found) == {"ana": 5.5, "bo": 1.5, "cy": 0, "di": 5.5}
     assert not notes(found["ana"])
+    main(["check", "class", "--assignment", "solution.py"])
+    assert "not for a student: data; fit.png; marks.csv; tools.py" in capsys.readouterr().out
 
 
 CANVAS = {
