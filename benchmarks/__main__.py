@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 
-from benchmarks import engine, figures, growth, processes, tables, validation
+from benchmarks import engine, figures, growth, marking, processes, tables, validation
 from benchmarks.timing import Case, best_times
 
 
@@ -33,7 +33,7 @@ def main(words: list[str]) -> None:
 
     cases = [
         case
-        for module in (engine, tables, validation, figures, processes)
+        for module in (engine, tables, validation, figures, processes, marking)
         for case in module.cases()
         if wanted(f"{case.work} {case.size} {'target' * bool(case.target)}")
     ]

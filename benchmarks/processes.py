@@ -3,35 +3,14 @@
 import subprocess
 import sys
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from benchmarks.timing import SIZES, Case, Contest, Work, csv_file, scratch, shape
+from benchmarks.timing import SIZES, Case, Contest, Work, csv_file, shape
 
 DATA = """import numpy as np
 random = np.random.default_rng(0)
 X = random.normal(size=(1000, 5))
 y = X.sum(axis=1) + random.normal(size=1000)
-"""
-SUBMISSION = """import numpy as np
-def hypothesis(theta, X):
-    return X @ theta
-def cost(theta, X, y):
-    return np.sum((hypothesis(theta, X) - y) ** 2) / ({} * len(y))
-def gradient(theta, X, y):
-    return X.T @ (hypothesis(theta, X) - y) / len(y)
-def gradient_descent(X, y, theta, alpha, steps):
-    costs = [cost(theta, X, y)]
-    for _ in range(steps):
-        theta = theta - alpha * gradient(theta, X, y)
-        costs.append(cost(theta, X, y))
-    return theta, costs
-"""
-VALUE_TEST = """import runpy, sys
-globals().update(runpy.run_path(sys.argv[1]))
-X, y, theta = np.array([[1.0, 0], [1, 2]]), np.array([1.0, 5]), np.zeros(2)
-print(hypothesis(theta, X).sum() == 0, cost(theta, X, y) == 6.5, gradient(theta, X, y)[0] == -3)
-print(np.allclose(gradient_descent(X, y, theta, 0.1, 2)[0], [0.52, 0.87]))
 """
 
 
@@ -76,21 +55,6 @@ def command(name: str, rows: int, columns: int) -> Contest:
     return Contest(ours, {peer: python("-c", read + code, path)})
 
 
-def grading(count: int) -> Contest:
-    """Half the class has a mistake. The peer tests one value a function, and explains nothing."""
-    folder = scratch() / f"class of {count}"
-    folder.mkdir()
-    for i in range(count):
-        (folder / f"{i}.py").write_text(SUBMISSION.format(1 + i % 2), encoding="utf-8")
-
-    def peer() -> None:
-        with ThreadPoolExecutor(2) as pool:
-            list(pool.map(lambda path: python("-c", VALUE_TEST, path)(), folder.iterdir()))
-
-    ours = python("-m", "gdreg", "check", folder, status=1)
-    return Contest(ours, {"value tests, a process a file": peer})
-
-
 def cases() -> Iterator[Case]:
     yield Case("Import gdreg and its engine", "", importing)
     yield Case("Script: stochastic and exact", shape(1000, 5), script, 2)
@@ -98,5 +62,3 @@ def cases() -> Iterator[Case]:
         target = 1 if size == SIZES[0] else None
         yield Case("`gdreg summary`", shape(*size), partial(command, "summary", *size), target)
         yield Case("`gdreg fit`", shape(*size), partial(command, "fit", *size))
-    for count in (20, 200):
-        yield Case("`gdreg check`", f"{count} files", partial(grading, count))
