@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from gdreg.check.exercises import NAMES
 from gdreg.check.judge import Verdict
 from gdreg.support.display import Block, Report, Table, counted
+from gdreg.support.errors import CheckFailed
+from gdreg.support.pickling import Stored
 
 
 @dataclass(frozen=True, repr=False)
-class Results(Report):
+class Results(Report, Stored):
     """The verdict on each function of one student, and notes on the file as a whole."""
 
     functions: Mapping[str, Verdict]
@@ -51,5 +53,5 @@ def raising_in_autograder(results: Results) -> Results:
     callers = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_stack(None))
     in_otter = any(module.startswith("otter.test_files") for module in callers)
     if not results.passed and (in_otter or "NBGRADER_EXECUTION" in os.environ):
-        raise AssertionError("\n".join(results.feedback))
+        raise CheckFailed("\n".join(results.feedback))
     return results

@@ -37,6 +37,8 @@ HOMES = {
     "Fit": "inference.fit",
     "Summary": "inference.summary",
     "Validation": "validation.result",
+    "Verdict": "check.judge",
+    "Results": "check.results",
 }
 
 

@@ -15,7 +15,7 @@ from gdreg.check.assignment.stored import as_json, read_checks
 from gdreg.check.judge import Verdict, judge
 from gdreg.check.running import call, hushed, place
 from gdreg.support.display import listed
-from gdreg.support.errors import InputError
+from gdreg.support.errors import CheckFailed, InputError
 
 __all__ = ["exercise", "handout", "load", "mark", "read_assignment"]
 
@@ -100,7 +100,7 @@ def load(path: str | os.PathLike[str]) -> Checks:
             __tracebackhide__ = True  # pytest and IPython then leave this frame out
             verdict = mark(assignment, name, function)
             if verdict.status != "passed":
-                raise AssertionError(f"{name}: {verdict.message}")
+                raise CheckFailed(f"{name}: {verdict.message}")
 
         return check
 

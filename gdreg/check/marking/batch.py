@@ -16,8 +16,6 @@ from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any
 
-from tqdm import tqdm
-
 from gdreg.check.assignment.problems import without_references
 from gdreg.check.assignment.records import Assignment
 from gdreg.check.judge import Verdict
@@ -27,6 +25,7 @@ from gdreg.check.marking.selection import Submission
 from gdreg.check.marking.worker import Task, end_group, work
 from gdreg.check.results import Results
 from gdreg.check.running import hushed
+from gdreg.support.progress import progress_bar, someone_is_watching
 
 MOST_ATTEMPTS = 5  # to get through a file's top-level code
 MOST_PROCESSES = 8
@@ -45,10 +44,6 @@ _LIBRARIES = {
     "statsmodels": ["statsmodels.api"],
     "gdreg": ["pandas", "matplotlib.pyplot", "scipy.linalg", "formulaic"],
 }
-
-
-class _Progress(tqdm):  # type: ignore[type-arg,unused-ignore]
-    monitor_interval = 0  # no thread, since this process forks
 
 
 @contextmanager
@@ -96,22 +91,24 @@ def _preload(texts: Iterable[str]) -> None:
 def _run(jobs: list["_Job"], folder: Path) -> None:
     waiting, running = deque(jobs), list[_Job]()
     cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    with _Progress(total=len(jobs), unit="file", disable=None, leave=False, delay=0.5) as bar:
-        try:
-            while waiting or running:
-                while waiting and len(running) < min(cores, MOST_PROCESSES):
-                    running.append(waiting.popleft())
-                    running[-1].start(Path(tempfile.mkdtemp(dir=folder)))
-                wait([job.process.sentinel for job in running], timeout=0.05)
-                for job in [job for job in running if job.has_ended()]:
-                    running.remove(job)
-                    if job.finished:
-                        bar.update()
-                    else:
-                        waiting.appendleft(job)
-        finally:
-            for job in running:
-                job.stop()
+    bar = progress_bar(len(jobs), "files") if someone_is_watching() else None
+    try:
+        while waiting or running:
+            while waiting and len(running) < min(cores, MOST_PROCESSES):
+                running.append(waiting.popleft())
+                running[-1].start(Path(tempfile.mkdtemp(dir=folder)))
+            wait([job.process.sentinel for job in running], timeout=0.05)
+            for job in [job for job in running if job.has_ended()]:
+                running.remove(job)
+                if not job.finished:
+                    waiting.appendleft(job)
+                elif bar is not None:
+                    bar.update()
+    finally:
+        for job in running:
+            job.stop()
+        if bar is not None:
+            bar.close()
 
 
 class _Job:

@@ -2,11 +2,13 @@
 
 import csv
 import os
+import pickle
 from pathlib import Path
 
 import pytest
 from check.classroom import GOOD, HALF, write
 
+import gdreg
 from gdreg.cli import main, marking
 
 CANVAS_FILES = {
@@ -176,3 +178,10 @@ def test_a_file_that_is_open_in_excel_is_found_before_the_marking(desk, monkeypa
     write(desk, {"ana.py": GOOD, "marks.csv": "earlier"})
     assert main(["check", "ana.py", "--csv", "marks.csv"]) == 2
     assert "close it" in said(capsys)
+
+
+def test_a_report_pickles_with_no_module_in_it_and_is_false_unless_it_passed():
+    results = gdreg.check.report({"cost": lambda theta, X, y: 0})
+    stored = pickle.dumps(results)
+    assert pickle.loads(stored) == results and b"gdreg.check" not in stored
+    assert not results
