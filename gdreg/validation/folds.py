@@ -40,6 +40,10 @@ def make_folds(folds: Any, seed: int, sample: Sample) -> Folds:
     return _by_label(folds, sample)
 
 
+def rows_of_each(of_row: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    return np.split(np.argsort(of_row, kind="stable"), np.bincount(of_row).cumsum()[:-1])
+
+
 def shuffled(rows: int, seed: int) -> NDArray[np.intp]:
     """NumPy promises that RandomState's stream never changes, so a class gets one order."""
     if seed >= 2**32:

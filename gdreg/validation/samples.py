@@ -38,6 +38,8 @@ def training_samples(
         samples.append(Sample(with_cost(problem, loss, 0.0, ridge_scaled), source))
     samples = _on_shared_rows(samples)
     first, *others = (sample.problem for sample in samples)
+    if np.abs(first.y).max() > 1e150:
+        raise InputError(f"The squares of {first.response} are too large for float64: rescale it.")
     for other in others:
         if not np.array_equal(first.y, other.y):
             raise InputError(

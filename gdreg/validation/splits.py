@@ -16,7 +16,7 @@ from gdreg.support.errors import InputError
 from gdreg.validation.folds import Folds
 from gdreg.validation.refit import refits
 from gdreg.validation.samples import Sample
-from gdreg.validation.shortcuts import leave_one_out, summaries
+from gdreg.validation.shortcuts import leave_one_out, summaries, wide
 
 
 class Errors(NamedTuple):
@@ -28,6 +28,10 @@ def errors_by_fold(sample: Sample, folds: Folds, ridges: Array) -> Errors:
     problem, count = sample.problem, len(folds.labels)
     errors = np.full((2, len(ridges), count), np.nan)
     shared = _shares_columns(problem, ridges)
+    if shared.any() and len(problem.names) > len(problem.y) and not problem.ridge_scaled:
+        with np.errstate(over="ignore", invalid="ignore"):
+            errors[:, shared] = wide.by_fold(problem, folds.of_row, ridges[shared])
+        shared = shared & np.isnan(errors[1, :, 0])
     if count == len(problem.y):  # then fold i is row i
         by_leverage = shared & (ridges == 0) if problem.ridge_scaled else shared
         if by_leverage.any():

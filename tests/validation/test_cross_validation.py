@@ -79,6 +79,19 @@ def test_fewer_rows_than_coefficients(folds, scaled, intercept):
     assert f"in {folds} fits there were too few rows" in repr(result)
 
 
+@pytest.mark.parametrize("folds", [4, 9])
+@pytest.mark.parametrize("unit", [1, 1e7])
+def test_wide_weighted_data_against_exact_fractions(folds, unit):
+    X, y = sample(m=9, n=10)
+    X, labels = (X * 64).round() * [unit, *[1] * 9], np.arange(9) % folds
+    result = gdreg.cross_validate(X, y, labels, ridge=[0.5, 900], weights=np.full(9, 0.25))
+    expected = [exact_errors(X, y, labels, 4 * ridge) for ridge in (0.5, 900)]
+    np.testing.assert_allclose(errors_of(result)[:, :2], expected, rtol=1e-9)
+    weights = np.arange(1.0, 10)
+    result = gdreg.cross_validate(X, y, labels, ridge=900, weights=weights)
+    np.testing.assert_allclose(errors_of(result)[0], by_scikit_learn(X, y, labels, 900, weights))
+
+
 @pytest.mark.parametrize("folds", [4, "loo"])
 def test_a_repeated_column_changes_nothing(folds):
     X, y = sample()
@@ -281,6 +294,7 @@ def test_the_report_says_when_the_best_penalty_is_at_an_end():
         ({"ridge": [1, -1]}, "0 or more"),
         ({"seed": 2**32}, "below 2"),
         ({"X": ["mpg ~ wt", "log(mpg) ~ wt"]}, "different responses"),
+        ({"X": "I(mpg * 1e200) ~ wt"}, "too large"),
         ({"X": ["mpg ~ wt", 3]}, "not text"),
         ({"X": "mpg ~ poly(carb, 5)"}, "needs 6 different values"),
     ],

@@ -15,6 +15,7 @@ from gdreg.data.problem import Problem
 from gdreg.objective.factor import penalised
 from gdreg.objective.scaling import Scaling, row_blocks
 from gdreg.objective.triangle import Triangle, moments
+from gdreg.validation.folds import rows_of_each
 from gdreg.validation.shortcuts.ridge_path import keeps_digits, shrinkage, within_reach
 
 
@@ -36,8 +37,7 @@ class Summary(NamedTuple):
 def by_fold(problem: Problem, of_row: NDArray[np.intp], ridges: Array) -> Array:
     """The errors with each fold held out in turn."""
     units = _units(problem)
-    groups = np.split(np.argsort(of_row, kind="stable"), np.bincount(of_row).cumsum()[:-1])
-    folds = [_summarise(problem, rows, units) for rows in groups]
+    folds = [_summarise(problem, rows, units) for rows in rows_of_each(of_row)]
     splits = zip(_all_but_each(folds, []), folds, strict=True)
     return np.stack([_errors(training, held, units, ridges) for training, held in splits], axis=-1)
 
