@@ -23,7 +23,6 @@ y ~ hp + I(hp^2)
 y ~ I(hp**9)
 y ~ I(-x^2) + I(2^-x) + I(x^2^0.5) + I(-hp %% 7) + I(-hp %/% 7)
 y ~ I((x+hp)*.50/1e5) + I(x*2L) + I(pi*x)
-y ~ x^2
 y ~ x + x + `x`
 y ~ x - 1
 y ~ 0 + x

@@ -27,7 +27,8 @@ class Call(NamedTuple):
     def level(self, value: Value) -> str:
         if value.data.ndim or value.missing:
             raise InputError(f"In {self.label}, {value.label} must be one level, in quotes.")
-        return self.categories(value).levels[0 if value.kind != "logical" else int(value.data)]
+        value = self.categories(value)
+        return value.levels[int(value.data)]
 
     def categories(self, value: Value) -> Value:
         if value.kind != "date":

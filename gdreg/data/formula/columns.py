@@ -1,6 +1,7 @@
 """Finding a table's column by name, and reading it as a Value whatever its dtype."""
 
 import contextlib
+import datetime
 import difflib
 import numbers
 import unicodedata
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype, is_list_like
 
-from gdreg.data.formula.values import Value, coded, number_text
+from gdreg.data.formula.values import Value, coded, days, number_text
 from gdreg.data.inputs import as_frame
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError
@@ -82,7 +83,7 @@ def listing(names: Iterable[str]) -> str:
     return listed([repr(name) for name in names], most=20)
 
 
-def read(cells: pd.Series) -> Value:
+def read(cells: pd.Series, ignore_zone: bool = False) -> Value:
     """Integers become float64 here, before any arithmetic can overflow."""
     if isinstance(cells.dtype, pd.CategoricalDtype):
         labels = [_cell_text(level) for level in cells.cat.categories]
@@ -104,8 +105,8 @@ def read(cells: pd.Series) -> Value:
             data[~missing] = present.to_numpy(dtype=float)
             return Value("logical" if holds == "boolean" else "number", data)
         if holds in ("datetime64", "datetime", "date"):
-            data[~missing] = _days(pd.DatetimeIndex(present))
-            return Value("date", data)
+            data[~missing], zone = _days_and_zone(present, ignore_zone)
+            return Value("date", data, zone=zone)
         if holds in ("string", "mixed", "mixed-integer") and not any(map(is_list_like, present)):
             return read(cells.map(_cell_text, na_action="ignore").astype("string"))
     except (ValueError, TypeError, OverflowError) as error:
@@ -113,9 +114,19 @@ def read(cells: pd.Series) -> Value:
     return Value(holds, data)
 
 
-def _days(moments: pd.DatetimeIndex) -> np.ndarray:
-    """Days since 1970-01-01, by the clock of the moments' own time zone."""
-    return (moments.tz_localize(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+def _days_and_zone(cells: pd.Series, ignore_zone: bool) -> tuple[np.ndarray, str | None]:
+    """Days since 1970-01-01. If the cells have time zones: in UTC, with the name of the first."""
+    zoned = [getattr(cell, "tzinfo", None) is not None for cell in cells.iloc[:1]]
+    if ignore_zone or not any(zoned):
+        return days(pd.DatetimeIndex(cells)), None
+    if cells.dtype == object and any(getattr(cell, "tzinfo", None) is None for cell in cells):
+        raise ValueError("only some of its times have a time zone")
+    first = pd.Timestamp(cells.iloc[0])
+    try:
+        first.tz_convert(zone := str(first.tzinfo))
+    except (KeyError, ValueError):  # It has no name that pandas knows, so its offset must do.
+        zone = str(datetime.timezone(first.utcoffset()))
+    return days(pd.DatetimeIndex(pd.to_datetime(cells, utc=True))), zone
 
 
 def _cell_text(cell: Any) -> str:

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from gdreg.data.formula import operators
+from gdreg.data.formula import comparisons, operators
 from gdreg.data.formula.calls import Call
 from gdreg.data.formula.functions import FUNCTIONS
 from gdreg.data.formula.scope import Scope
@@ -24,7 +24,12 @@ _LIST_ARGUMENTS = ("levels", "labels")
 _LONGEST_RANGE = 10_000
 _INSTEAD = {
     "C": "Write factor(x) for categories.",
-    "Q": "Put the name in backticks: `my column`.",
+    "Q": "Put one name in quotes: Q('my column').",
+    **dict.fromkeys(
+        ("bs", "ns"),
+        "There are no splines. For a curve, write poly(x, 3), or add the spline's columns to the "
+        "table first.",
+    ),
     "cbind": "Fit one response at a time.",
     "offset": "Subtract an offset from the response: I(y - z) ~ x.",
 }
@@ -39,7 +44,7 @@ def resolve(node: Node, scope: Scope, alone: bool = False) -> Node:
         known = f"Write {bare}()." if bare in FUNCTIONS else f"There are: {', '.join(FUNCTIONS)}."
         advice = _INSTEAD.get(node.text, known)
         if label(node).replace(" ", "") in (name.replace(" ", "") for name in scope.header.names):
-            advice = "If that is a column's name, put it in backticks."
+            advice = "If that is a column's name, put it in backticks, or in Q('...')."
         raise InputError(f"In {label(node)}, {node.text}() is not a known function. {advice}")
     if node.kind not in ("name", "column"):
         return node._replace(parts=tuple(resolve(part, scope) for part in node.parts))
@@ -77,7 +82,7 @@ def _compute(node: Node, call: Call) -> Value:
     value = _operand(node.parts[0], call)  # a chain
     for symbol, part in zip(node.words, node.parts[1:], strict=True):
         if symbol == "%in%":
-            value = operators.among(call, value, _items(part, call))
+            value = comparisons.among(call, value, _items(part, call))
         else:
             value = operators.binary(call, symbol, value, _operand(part, call))
     return value

@@ -61,7 +61,8 @@ def _ifelse(call: Call, test: Value, yes: Value, no: Value) -> Value:
         yes, no = (recode(branch, yes.levels + no.levels) for branch in (yes, no))
         kind, a, b = "text", yes.data, no.data
     else:
-        kind, a, b = yes.kind if yes.kind == no.kind else "number", *map(call.numbers, (yes, no))
+        kind = yes.kind if yes.kind == no.kind else "number"
+        a, b = call.numbers(yes), call.numbers(no)
     chosen = np.where(call.numbers(test) != 0, a, b)
     return Value(kind, np.where(test.missing, np.nan, chosen), yes.levels)
 
@@ -129,7 +130,7 @@ def _factor(
     *,
     ordered: Value | None = None,
 ) -> Value:
-    ranked = x.kind == "ordered" if ordered is None else call.setting(ordered)
+    is_ordered = x.kind == "ordered" if ordered is None else call.setting(ordered)
     x = call.categories(call.column(x))
     seen = call.scope.learn(call.label, lambda: levels_used(x))
     order = seen if levels is None else tuple(map(call.level, levels))
@@ -139,7 +140,7 @@ def _factor(
     if len(names) != len(order):
         raise InputError(f"{call.label} needs one label for each of {listing(order)}.")
     x = recode(call.scope.known_levels(x, tuple(dict.fromkeys(order + seen))), order)
-    factor = coded("ordered" if ranked else "factor", x.data, names)
+    factor = coded("ordered" if is_ordered else "factor", x.data, names)
     return factor._replace(integers=x.integers and levels is None and labels is None)
 
 

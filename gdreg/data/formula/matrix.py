@@ -11,7 +11,7 @@ from gdreg.data.formula import coding
 from gdreg.data.formula.columns import new_table
 from gdreg.data.formula.evaluation import evaluate
 from gdreg.data.formula.learned import depends_on_rows
-from gdreg.data.formula.mistakes import numbers, refuse_false_factor, refuse_unusable
+from gdreg.data.formula.mistakes import numbers, refuse_accidental_factor, refuse_unusable
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import Node, columns_in, label
 from gdreg.data.formula.terms import MOST_COLUMNS, read_formula
@@ -105,7 +105,7 @@ def design(formula: str, table: Any, *, intercept: bool = True, also: Sequence[s
     for node, value in zip(right, values, strict=True):
         refuse_unusable(value)
         if node.kind == "column" and value.kind == "text":
-            refuse_false_factor(scope, value, node in model.from_dot)
+            refuse_accidental_factor(scope, value, node in model.from_dot)
     learned = dict(scope.learned)
 
     # As in R, a variable that `- x` removes still drops the rows where it is missing.
@@ -166,7 +166,7 @@ def _complete_rows(values: Sequence[Value], scope: Scope) -> np.ndarray:
     rows = np.flatnonzero(~_missing(values, scope))
     if not len(rows):
         counts = Counter({value.label: int(value.missing.sum()) for value in values})
-        worst = ", ".join(f"{name} in {count:,}" for name, count in (+counts).most_common(5))
+        worst = ", ".join(f"{name} in {count:,}" for name, count in counts.most_common(5) if count)
         raise InputError(
             f"No row is left: each of the {len(scope.frame):,} has a missing value ({worst})."
         )
@@ -220,7 +220,7 @@ def _refuse_infinite(name: str, data: np.ndarray, scope: Scope, rows: np.ndarray
 
 
 def _refuse_collision(names: tuple[str, ...]) -> None:
-    for name, count in Counter(names).most_common(1):
+    for name, count in Counter(names).items():
         if count > 1:
             raise InputError(
                 f"Two coefficients would both be named {name!r}, since a level's name is joined "

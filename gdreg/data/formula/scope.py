@@ -38,11 +38,30 @@ class Scope:
     def column(self, name: str) -> Value:
         if name not in self._values:
             cells = self.frame.iloc[:, self.header.find(name)]
-            value = read(cells)._replace(label=label(Node("column", name)))
+            value = self._read(cells, label(Node("column", name)))
             levels = () if value.kind == "text" else value.levels
             fitted = self.learn(value.label, lambda: (value.kind, levels))
             self._values[name] = value if self.fitting else self._conform(value, *fitted)
         return self._values[name]
+
+    def _read(self, cells: Any, name: str) -> Value:
+        """New times are shown in the zone of the fit. A fit that stored none ignored zones."""
+        key = f"time zone of {name}"
+        value = read(cells, not self.fitting and key not in self.learned)._replace(label=name)
+        if value.kind != "date" or value.missing.all():
+            return value
+        zone = self.learn(key, lambda: value.zone) if self.fitting else self.learned.get(key)
+        if zone is None and value.zone is not None:
+            raise InputError(
+                f"{name} had no time zone in the fit, but the new rows have one. Convert them to "
+                "the clock of the fit with .dt.tz_convert(zone).dt.tz_localize(None)."
+            )
+        if zone is not None and value.zone is None:
+            raise InputError(
+                f"{name} had the time zone {zone} in the fit, but the new rows have none. Give "
+                f"them theirs, as with .dt.tz_localize({zone!r})."
+            )
+        return value._replace(zone=zone)
 
     def learn(self, key: str, compute: Callable[[], T]) -> T:
         """What `compute` gave on the fitted rows: a mean, say, which new rows must not change."""

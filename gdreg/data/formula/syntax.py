@@ -7,13 +7,13 @@ from typing import NamedTuple, NoReturn
 from gdreg.data.formula.values import number_text
 from gdreg.support.errors import InputError
 
-COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 # Loosest first, as in R's ?Syntax. "!" and "sign" (as in -x) stand before their operand.
-_LADDER = (
-    ("~",), ("|",), ("&",), ("!",), COMPARISONS, ("+", "-"), ("*", "/"), ("%in%", "%%", "%/%"),
+_PRECEDENCE = (
+    ("~",), ("|",), ("&",), ("!",), _COMPARISONS, ("+", "-"), ("*", "/"), ("%in%", "%%", "%/%"),
     (":",), ("sign",), ("^",),
 )  # fmt: skip
-_RANK = {symbol: rank for rank, symbols in enumerate(_LADDER) for symbol in symbols}
+_RANK = {symbol: rank for rank, symbols in enumerate(_PRECEDENCE) for symbol in symbols}
 _UNSPACED = ("^", ":", "/", "%%", "%/%")
 _DEEPEST = 40
 
@@ -26,7 +26,7 @@ _TOKEN = re.compile(
       | (?P<name>{_NAME})
       | (?P<column>`(?:[^`\\]|\\.)*`)
       | (?P<text>"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')
-      | (?P<symbol>%in%|%/?%|[=!<>]=|\*\*|&&|\|\||[\w.]+|\S)""",
+      | (?P<symbol>%in%|%/?%|[=!<>]=|\*\*|::|&&|\|\||[\w.]+|\S)""",
     re.VERBOSE | re.DOTALL,
 )
 _ESCAPES = {"\\": "\\", "n": "\n", "r": "\r", "t": "\t", "`": "`", '"': '"', "'": "'"}
@@ -37,10 +37,18 @@ _ADVICE = {
     "=": "Write == to compare, and ~ between the response and the predictors.",
     "in": "Write x %in% c(1, 2).",
     "$": "Name the column alone, without its table.",
+    "::": "Name the function alone, without its package.",
+    "[": (
+        "A formula cannot index with [ ]. Name the column alone. To leave rows out, use --where, "
+        "or filter the table first."
+    ),
     ")": "Something is missing before it, or it closes nothing.",
     "": "A name, a number or a closing parenthesis is missing.",
 }
-BACKTICKS = "A name with spaces, symbols or a leading digit goes in backticks: `my column`."
+BACKTICKS = (
+    "A name with spaces, symbols or a leading digit goes in backticks: `my column`. "
+    "In a shell, which may eat those, write Q('my column')."
+)
 
 
 class Node(NamedTuple):
@@ -145,11 +153,11 @@ class _Parser:
         while (rank := self.rank()) >= loosest:
             parts, words = [tree], list[str]()
             while self.rank() == rank:
-                if words and self.peek() in COMPARISONS:
+                if words and self.peek() in _COMPARISONS:
                     self.refuse("Compare two things at a time: 1 < x & x < 5.")
                 words.append(self.take())
                 # 2^3^2 groups from the right, and the others from the left.
-                parts.append(self.expression(rank + (words[-1] != "^"), depth + 1))
+                parts.append(self.expression(rank if words[-1] == "^" else rank + 1, depth + 1))
             tree = Node("chain", "", tuple(parts), tuple(words))
         return tree
 
@@ -174,7 +182,9 @@ class _Parser:
             return Node(kind, _unquoted(token))
         if kind == "name" and self.peek() == "(":
             return self.call(token, depth)
-        return Node("dot" if token == "." else "constant" if token in _CONSTANTS else kind, token)
+        if token == ".":
+            return Node("dot", token)
+        return Node("constant" if token in _CONSTANTS else kind, token)
 
     def call(self, function: str, depth: int) -> Node:
         parts, words = list[Node](), list[str]()
@@ -188,4 +198,6 @@ class _Parser:
                 self.take()
             parts.append(self.expression(0, depth))
         self.take()
+        if function == "Q" and [part.kind for part in parts] == ["text"]:
+            return Node("column", parts[0].text)
         return Node("call", function, tuple(parts), tuple(words))

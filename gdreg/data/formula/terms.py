@@ -5,14 +5,17 @@ is replaced by a stand-in: `log(x) * g - 1` reaches it as `(v0) * (v1)`.
 """
 
 import re
+from collections import Counter
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
-from gdreg.data.formula.columns import Header
+from gdreg.data.formula.columns import Header, read
 from gdreg.data.formula.evaluation import resolve
 from gdreg.data.formula.scope import Scope
 from gdreg.data.formula.syntax import BACKTICKS, Node, columns_in, label, parse
+from gdreg.data.formula.values import CATEGORIES
 from gdreg.data.inputs import as_frame
+from gdreg.data.trouble import refuse_trouble
 from gdreg.support.errors import InputError
 
 MOST_COLUMNS = 100_000
@@ -35,10 +38,22 @@ def last_on_rest(table: Any) -> str:
     >>> last_on_rest({"size": [1], "price ($)": [2]})
     '`price ($)` ~ .'
     """
-    names = Header(as_frame(table)).names
+    frame = as_frame(table)
+    names = [label(Node("column", name)) for name in Header(frame).names]
     if len(names) < 2:
         raise InputError(f"A fit needs at least two columns, and the table has {len(names)}.")
-    return f"{label(Node('column', names[-1]))} ~ ."
+    refuse_trouble(frame, frame.columns[-1:])
+    if read(frame.iloc[:, -1]).kind in CATEGORIES:
+        numeric = [
+            name for name, kind in zip(names, frame.dtypes, strict=True) if kind.kind in "if"
+        ]
+        example = " ~ ".join(numeric[:-3:-1]) if len(numeric) > 1 else "y ~ x"
+        example = re.sub("`([^`]*)`", r"Q('\1')", example)
+        raise InputError(
+            f"With no formula, the last column is the response, but {names[-1]} holds text. "
+            f'Give a formula, such as "{example}".'
+        )
+    return f"{names[-1]} ~ ."
 
 
 def read_formula(formula: str, scope: Scope) -> Model:
@@ -63,6 +78,20 @@ def _variable(node: Node, scope: Scope) -> Node:
     return variable
 
 
+def _operator(node: Node) -> str:
+    """The first operator of a chain, or the sign of a prefix."""
+    if node.kind == "chain":
+        return node.words[0]
+    return node.text if node.kind == "prefix" else ""
+
+
+def _refuse_self_crossing(node: Node, power: str) -> NoReturn:
+    raise InputError(
+        f"In a formula, {label(node)} crosses a term with itself, which adds nothing to the model. "
+        f"For a power, write I({power})."
+    )
+
+
 class _RightSide:
     """Rewrites the right side over stand-ins, noting the variables and the intercept."""
 
@@ -79,13 +108,13 @@ class _RightSide:
 
     def write(self, node: Node, adding: bool) -> str:
         """The text for formulaic; empty if there are no terms. `adding` is false after a minus."""
-        symbol = node.words[0] if node.kind == "chain" else node.text * (node.kind == "prefix")
+        symbol = _operator(node)
         if node.kind == "group":
             return self.write(node.parts[0], adding)
         if node.kind == "dot":
             return self.others()
         if node.kind == "number" and label(node) in ("0", "1"):
-            self.intercept = adding == (label(node) == "1")
+            self.intercept = adding if label(node) == "1" else not adding  # + 1 and - 0 keep it
             return ""
         if symbol in ("+", "-"):
             return self.sum(node, adding)
@@ -95,6 +124,9 @@ class _RightSide:
             text = self.write(node.parts[0], adding)
             for word, part in zip(node.words, node.parts[1:], strict=True):
                 text = self.product(node, text, word, self.write(part, adding))
+            part, times = Counter(node.parts).most_common(1)[0]
+            if times > 1 and {"*", ":"}.issuperset(node.words) and self.is_one_term(part, adding):
+                _refuse_self_crossing(node, f"{label(part)}^{times}")
             return text
         if symbol in ("|", "~"):
             raise InputError(f"{symbol} cannot join terms, as in {label(node)}. Use +, * or :.")
@@ -106,6 +138,11 @@ class _RightSide:
         variable = _variable(node, self.scope)
         self.named.add(variable)
         return self.stand_in(variable)
+
+    def is_one_term(self, node: Node, adding: bool) -> bool:
+        """A dot may stand for one column only, but is meant as any number of them."""
+        text = self.write(node, adding)
+        return "." not in text and len(self.expand(text)) == 1
 
     def stand_in(self, variable: Node) -> str:
         return f"v{self.places.setdefault(variable, len(self.places))}"
@@ -122,7 +159,7 @@ class _RightSide:
         text = ""
         signs = ("+", *node.words) if node.kind == "chain" else (node.text,)
         for sign, part in zip(signs, node.parts, strict=True):
-            piece = self.write(part, adding == (sign == "+"))
+            piece = self.write(part, adding if sign == "+" else not adding)
             if piece and (text or sign == "+"):
                 text += f" {sign} ({piece})" if text else f"({piece})"
         return text
@@ -151,6 +188,8 @@ class _RightSide:
                 f"In a formula, ^ crosses terms and needs a whole number. For a power, write "
                 f"I({label(node)})."
             )
+        if int(exponent) > 1 and self.is_one_term(node.parts[0], adding):
+            _refuse_self_crossing(node, label(node))
         text = base = self.write(node.parts[0], adding)
         for _ in range(min(int(exponent), len(self.expand(base))) - 1):
             crossed = self.product(node, base, ":", text)

@@ -4,9 +4,11 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 CATEGORIES = ("text", "factor", "ordered")
 _NUMBER = re.compile(r" *[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)? *")
@@ -23,7 +25,7 @@ class Value(NamedTuple):
     "number"                    the numbers
     "logical"                   0 and 1
     "text", "factor", "ordered" positions in `levels`, whose order means nothing for "text"
-    "date"                      days since 1970-01-01
+    "date"                      days since 1970-01-01, in UTC if there is a `zone`
     any other, like "complex"   zeros: all that can be asked is which rows are missing
     """
 
@@ -32,11 +34,12 @@ class Value(NamedTuple):
     levels: tuple[str, ...] = ()
     label: str = ""
     integers: bool = False  # R names the level of an integer 100000, and that of a float 1e+05
+    zone: str | None = None  # the time zone in which dates are shown
 
     @property
     def missing(self) -> np.ndarray:
-        gaps = np.isnan(self.data)
-        return gaps.any(axis=1) if gaps.ndim == 2 else gaps
+        cells = np.isnan(self.data)
+        return cells.any(axis=1) if cells.ndim == 2 else cells
 
 
 def number(data: np.ndarray | float) -> Value:
@@ -60,7 +63,11 @@ def per_level(value: Value, entries: Sequence[float] | np.ndarray) -> np.ndarray
 
 def text_numbers(value: Value) -> np.ndarray:
     """The number that each row's text spells, or NaN."""
-    return per_level(value, [float(x) if _NUMBER.fullmatch(x) else np.nan for x in value.levels])
+    return per_level(value, [spelled_number(level) for level in value.levels])
+
+
+def spelled_number(text: str) -> float:
+    return float(text) if _NUMBER.fullmatch(text) else np.nan
 
 
 def recode(value: Value, levels: Iterable[str]) -> Value:
@@ -76,6 +83,8 @@ def categories(value: Value) -> Value:
         return value
     if value.kind == "logical":
         return value._replace(kind="factor", levels=("FALSE", "TRUE"))
+    if value.zone:
+        value = value._replace(data=local_days(value))
     distinct = np.unique(value.data[~value.missing])
     spell = _date_text if value.kind == "date" else number_text
     codes = np.where(value.missing, -1, np.searchsorted(distinct, value.data))
@@ -116,6 +125,28 @@ def number_text(x: float) -> str:
     return min(f"{x + 0.0:.{decimals}f}", f"{mantissa.rstrip('.')}e{exponent}", key=len)
 
 
-def _date_text(days: float) -> str:
-    moment = np.datetime64(round(days * 86400), "s")
+def text_days(text: str, layout: str | None) -> float:
+    """Days since 1970-01-01 as the text writes them, by default in the ISO layout; else NaN."""
+    try:
+        moment = datetime.strptime(text, layout) if layout else datetime.fromisoformat(text)
+    except (ValueError, re.error):
+        return np.nan
+    return (moment.replace(tzinfo=None) - datetime(1970, 1, 1)) / timedelta(days=1)
+
+
+def days(moments: pd.DatetimeIndex) -> np.ndarray:
+    """Days since 1970-01-01 on the moments' own clock, whatever their time zone."""
+    return (moments.tz_localize(None).to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+
+
+def local_days(dates: Value) -> np.ndarray:
+    """The days by the clock of the dates' time zone, which decides on which day an instant is."""
+    if dates.zone is None:
+        return dates.data
+    ticks = np.round(dates.data.ravel() * 86_400e6).astype("datetime64[us]")
+    return days(pd.DatetimeIndex(ticks, tz="UTC").tz_convert(dates.zone)).reshape(dates.data.shape)
+
+
+def _date_text(day: float) -> str:
+    moment = np.datetime64(round(day * 86400), "s")
     return str(moment).replace("T", " ").removesuffix(" 00:00:00")
