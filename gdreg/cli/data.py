@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import os
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from gdreg.data.bundled import NAMES, load
@@ -16,9 +17,7 @@ from gdreg.support.files import typed
 if TYPE_CHECKING:
     import pandas as pd
 
-    from gdreg.data.reading import Reading
-
-READING_OPTIONS = ("sep", "decimal", "header", "encoding", "sheet", "missing")
+    from gdreg.data.reading import Options, Reading
 
 
 def add_command(subparsers: Any, name: str, summary: str, examples: str) -> argparse.ArgumentParser:
@@ -52,6 +51,11 @@ def add_command(subparsers: Any, name: str, summary: str, examples: str) -> argp
         "--missing", action="append", type=typed, metavar="MARK",
         help="one more mark for a missing value, such as -999; may be repeated",
     )  # fmt: skip
+    add(
+        "--text", action="append", type=typed, metavar="COLUMN",
+        help="keep this column as it is typed, as categories; may be repeated",
+    )  # fmt: skip
+    add("--all-rows", action="store_true", help="rows like totals, units or comments are data")
     return parser
 
 
@@ -67,18 +71,18 @@ def say(message: str) -> None:
     print(message, file=sys.stderr)
 
 
-def read_named(name: str, options: dict[str, Any]) -> Reading:
+def read_named(name: str, options: Options, expected: Sequence[str] = ()) -> Reading:
     """Read a file, standard input or a bundled set, and say in one line what was read."""
     from gdreg.data.reading import Reading, read
 
     if name == "-":
         if sys.stdin is None:
             raise InputError("There is no standard input to read.")
-        reading = read(getattr(sys.stdin, "buffer", sys.stdin), **options)
+        reading = read(getattr(sys.stdin, "buffer", sys.stdin), options, expected)
     elif name in NAMES and not os.path.isfile(name):
-        reading = Reading(load(name), ["bundled data"], has_header=True)
+        reading = Reading(load(name), ["bundled data"], True, ",", {"."}, {})
     elif os.path.exists(os.path.expanduser(name)) or "://" in name:
-        reading = read(name, **options)
+        reading = read(name, options, expected)
     elif "~" in name[1:]:
         raise InputError(f"There is no file {name!r}. DATA comes first, and then the formula.")
     else:
@@ -95,8 +99,10 @@ def read_named(name: str, options: dict[str, Any]) -> Reading:
     return reading
 
 
-def reading_options(args: argparse.Namespace) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in READING_OPTIONS}
+def reading_options(args: argparse.Namespace) -> Options:
+    from gdreg.data.reading import Options
+
+    return Options(**{name: getattr(args, name) for name in Options._fields})
 
 
 def read_data(args: argparse.Namespace) -> Reading:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -15,29 +15,28 @@ from gdreg.support.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gdreg.cli.new_rows import NewRows
     from gdreg.data.reading import Reading
 
 
-def read_new_rows(args: argparse.Namespace, data: Reading) -> Reading:
-    """The table of --predict."""
+def read_new_rows(args: argparse.Namespace, data: Reading) -> NewRows:
+    """The table of --predict, with every cell still text."""
+    from gdreg.cli.new_rows import NewRows
+
+    given = reading_options(args).checked()
     # A sheet's name and a header's line number belong to the one file.
-    header = args.header if isinstance(args.header, bool) else None
-    return read_named(args.predict, reading_options(args) | {"sheet": None, "header": header})
+    header = given.header if isinstance(given.header, bool) else None
+    options = given._replace(sheet=None, header=header, missing=[], text=None)
+    return NewRows(read_named(args.predict, options, list(data.table)), given, args.data)
 
 
-def predictions(run: gdreg.Descent, new: Reading, data: Reading, name: str) -> tuple[Any, str]:
+def predictions(run: gdreg.Descent, new: NewRows, data: Reading, name: str) -> tuple[Any, str]:
     """One prediction for each new row, and the same as a table to print. `name` is their file."""
     with _about(name):
-        rows = _named_as_in_data(new, list(data.table.columns), run.problem.recipe.variables)
+        rows = new.like(data, run.problem.recipe.variables)
         values = run.predict(rows)
     lines = [(str(label), _number(h, 8)) for label, h in zip(rows.index, values, strict=True)]
     return values, as_text(Table(("row", f"predicted {run.problem.response}"), lines))
-
-
-def _named_as_in_data(
-    new: Reading, columns: Sequence[str], variables: Sequence[str]
-) -> pd.DataFrame:
-    return new.for_model(columns, variables)
 
 
 def held_out_scores(run: gdreg.Descent, test: pd.DataFrame) -> dict[str, float]:

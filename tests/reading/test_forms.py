@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from gdreg import InputError, read_table
-from gdreg.data.reading import read
+from gdreg.data.reading import Options, read
 
 CLEAN = {"area": [54.5, 71.25, 1200.0, 33.0], "rooms": [2, 3, 9, 1], "price": [10, 20, 95, -7]}
 ROWS = [["area", "rooms", "price"], ["54.5", "2", "10"], ["71.25", "3", "20"]]
@@ -45,7 +45,7 @@ SAME = {
     "padded details": "Exported,2020-01-05,\nRows,4,\n,,\n" + CSV,
     "details with numbers": "Rows,4,\nYear,2020,\nSeed,3,\n" + CSV,
     "group names": "Size,,Money\n" + CSV,
-    "title over spaces": "Prices in Leeds\n" + text(" "),
+    "title over spaces": "House prices in Leeds\n" + text(" "),
     "comments": "# one, two, three\n# 4,5,6\n" + CSV,
     "many comments": "# a remark\n" * 500 + CSV,
     "savetxt": "# " + text(" "),
@@ -53,7 +53,10 @@ SAME = {
     "footnote": CSV + "\nSource: a survey\n",
     "padded footnote": CSV + ",,\nSource: a survey,,\n",
     "code fence": "```csv\n" + CSV + "```\n",
-    "markdown": "|" + text("|", "|\n|", [ROWS[0], ["---", "---", "--:"], *ROWS[1:]])[:-1],
+    "bars at both ends": "|" + text("|", "|\n|")[:-1],
+    "spaces and tabs": "area  rooms price\n" + "".join("{}  {}\t{}\n".format(*r) for r in ROWS[1:]),
+    "row commented out": CSV.replace("33,", "# 5,6,700\n33,"),
+    "first row commented out": CSV.replace("54.5,", "# 5,6,700\n54.5,"),
     "empty rows": "\n\n" + text(end="\n\n") + "  \n,,\n",
     "empty columns": "".join(f",,{row[0]},,{row[1]},{row[2]},,\n" for row in ROWS),
     "trailing separator": text(end=",\n"),
@@ -134,6 +137,8 @@ def test_no_header(save, content, expected):
         ('"x" "y"\n"Fiat 128" 1.5 2\n"Volvo" 3 5\n', ["Fiat 128", "Volvo"]),
         ("x\ty\n3\t1.5\t2\n7\t3\t5\n", [3, 7]),
         ("x,y\n1,1.5,2\n2,3,5\n", [1, 2]),
+        ("x,y\n0,1.5,2\n1,3,5\n", [0, 1]),
+        ("x  y\nAA   1.5\t2\nBB   3\t5\n", ["AA", "BB"]),
         ('"";"x";"y"\n"a";1,5;2\n"b";3;5\n', ["a", "b"]),
     ],
 )
@@ -163,10 +168,7 @@ def test_na_among_words(save, levels, missing):
     assert read_table(path, missing=[])["region"][1] == "NA"
 
 
-@pytest.mark.parametrize(
-    "levels",
-    [["+", "-"], ["*", "**"], ["None", "Some"], ["Na", "K"], ["AA", "Aa"], ["1", "2", "3+"]],
-)
+@pytest.mark.parametrize("levels", [["+", "-"], ["*", "**"], ["None", "Some"], ["Na", "K"]])
 def test_levels_that_look_like_something_else(save, levels):
     table = read_table(save("g,y\n" + "".join(f"{g},{i}\n" for i, g in enumerate(levels * 3))))
     assert table["g"].tolist() == levels * 3 and not table.attrs
@@ -188,7 +190,7 @@ def test_truth_values(save):
     [
         ("2019,2020\n1,2\n3,4\n", {"header": True}, {"2019": [1, 3], "2020": [2, 4]}),
         ("2019,2020\n1,2\n", {"header": False}, {"x1": [2019, 1], "y": [2020, 2]}),
-        ("g,2019,2020\nA,1,2\nB,3,5\n", {}, {"g": ["A", "B"], "2019": [1, 3], "2020": [2, 5]}),
+        ("g,2019,2020\nA,1,2\n", {"header": 1}, {"g": ["A"], "2019": [1], "2020": [2]}),
         ("a,b\nx,y\n1,2\n", {"header": 2}, {"x": [1], "y": [2]}),
         ("x:y\n1:2\n", {"sep": ":"}, {"x": [1], "y": [2]}),
         ("x\n1,5\n2,5\n", {"sep": "semicolon"}, {"x": [1.5, 2.5]}),
@@ -206,6 +208,7 @@ def test_truth_values(save):
         ("% fat,g\n1,a\n3,b\n", {}, {"% fat": [1, 3], "g": ["a", "b"]}),
         ("week,y\nWeek 1,5\nWeek 2,7\n", {}, {"week": ["Week 1", "Week 2"], "y": [5, 7]}),
         ('"a\nb",g\n1,"c,\nd"\n2,e\n', {}, {"a b": [1, 2], "g": ["c,\nd", "e"]}),
+        ("The run so far\ng\ty\nA B\t1\nC D\t2\n", {}, {"g": ["A B", "C D"], "y": [1, 2]}),
         ("g\nNew York\nLeeds\n", {}, {"g": ["New York", "Leeds"]}),
         ("g,y\nZoe\u0308,1\nZoë,2\n", {}, {"g": ["Zoë", "Zoë"], "y": [1, 2]}),
         ("x,y\n1,2\n2,4\n3,6\n", {}, {"x": [1, 2, 3], "y": [2, 4, 6]}),
@@ -223,10 +226,11 @@ def test_every_digit_is_kept(save):
 
 
 def test_says_what_it_assumed(save):
-    reading = read(save("Title\n1,5;5 €\n2,5;7 €\n", "cp1252"))
+    reading = read(save("Title\n1,5;5 €\n2,5;7 €\n", "cp1252"), Options())
     assert "; ".join(reading.notes) == (
         "encoding cp1252; separated by semicolons; 1 line above the table skipped; "
-        "no header, so the columns are x1 and y; decimal commas; currency signs dropped"
+        "no header, so the columns are x1, x2, ... and the last is y; "
+        "decimal commas; currency signs dropped"
     )
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 import struct
+import sys
 import zipfile
 
 import openpyxl
@@ -123,12 +124,46 @@ def test_messages_count_the_rows_of_the_sheet(book):
     with pytest.raises(InputError, match="Line 7, column 'y': '4o'"):
         lm("y ~ x", read_table(book(Data=[[], [], *TABLE, [4.5, "4o"]])))
     with pytest.raises(InputError, match="Line 5 is a row of totals"):
-        read_table(book(Data=[*TABLE, ["Total", 60.5]]))
+        lm("y ~ x", read_table(book(Data=[*TABLE, ["Total", 60.5]])))
 
 
-def test_a_stray_far_cell_is_refused_before_the_sheet_is_built(tmp_path):
+@pytest.mark.parametrize("cell", ["AU1048576", "A1048576", "XFD2", "XFD1048576"])
+@pytest.mark.parametrize("stray", ["a value", "only formatting", "on another sheet"])
+def test_a_stray_far_cell_changes_nothing(book, cell, stray):
+    path = book(Data=TABLE, Other=[])
+    workbook = openpyxl.load_workbook(path)
+    far = workbook["Other" if stray == "on another sheet" else "Data"][cell]
+    far.number_format = "0.00"
+    if stray != "only formatting":
+        far.value = 7
+    workbook.save(path)
+    assert read_table(path).to_dict("list") == EXPECTED
+
+
+def test_a_vast_sheet_is_refused_before_it_is_built(tmp_path):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD9000"] = 1
+    for i in range(1, 40):
+        book.active.cell(i * 20_000, i * 400, 1)
     book.save(tmp_path / "vast.xlsx")
-    with pytest.raises(InputError, match="XFD9000"):
+    with pytest.raises(InputError, match="nearly empty"):
         read_table(tmp_path / "vast.xlsx")
+
+
+def test_so_is_an_ods_sheet_with_a_far_cell(tmp_path):
+    write_ods(tmp_path / "near.ods", {"Data": [*TABLE, [], [7]]})
+    empty = b"<table:table-row><table:table-cell></table:table-cell>"
+    many = b'<table:table-row table:number-rows-repeated="900000"><table:table-cell/>'
+    with zipfile.ZipFile(tmp_path / "near.ods") as near:
+        parts = {name: near.read(name) for name in near.namelist()}
+    with zipfile.ZipFile(tmp_path / "far.ods", "w") as far:
+        for name, part in parts.items():
+            far.writestr(name, part.replace(empty, many))
+    with pytest.raises(InputError, match="nearly empty"):
+        read_table(tmp_path / "far.ods")
+
+
+def test_only_a_spreadsheet_needs_calamine(book, save, monkeypatch):
+    monkeypatch.setitem(sys.modules, "python_calamine", None)
+    assert read_table(save("x,y\n1,2\n")).shape == (1, 2)
+    with pytest.raises(InputError, match="needs python-calamine"):
+        read_table(book(Data=TABLE))

@@ -1,63 +1,25 @@
 """Reading a table from the file as it was saved, or saying what stands in the way.
 
 `source` and `sheets` give text; `lines` finds the separator; `layout` finds the first row of data
-in a sample, with `titles` and `header`; `body` has pandas parse the rows; `table` finishes
-each column with `amounts` or `words`.
+in a sample, with `header`; `body` has pandas parse the rows; `table` finishes each column with
+`amounts` or `words`.
 """
 
 import os
 from collections.abc import Iterable, Sequence
-from numbers import Integral, Real
-from pathlib import Path
-from typing import NamedTuple
 
 import pandas as pd
 
 from gdreg.data.reading.body import Body
 from gdreg.data.reading.layout import find_layout
-from gdreg.data.reading.lines import SEPARATORS, SPACES, find_separator, lines_of
+from gdreg.data.reading.lines import separator_and_start
+from gdreg.data.reading.options import Options
 from gdreg.data.reading.sheets import is_spreadsheet, sheet_as_csv
-from gdreg.data.reading.source import Source, as_utf8, read_bytes
-from gdreg.data.reading.table import build_table
-from gdreg.data.trouble import KEY
-from gdreg.support.display import counted, listed
+from gdreg.data.reading.source import Source, as_utf8, read_bytes, refuse_other_formats
+from gdreg.data.reading.table import Reading, build_table
 from gdreg.support.errors import InputError
 
-__all__ = ["Reading", "read", "read_table"]
-
-Missing = str | float | Iterable[str | float] | None
-
-_SEPARATOR_NAMES = {name[:-1]: sep for sep, name in SEPARATORS.items()} | {
-    "\\t": "\t",
-    "\\s+": SPACES,
-    "spaces": SPACES,
-}
-
-
-class Reading(NamedTuple):
-    table: pd.DataFrame
-    notes: list[str]  # what was found out or assumed
-    has_header: bool
-
-    def for_model(self, columns: Sequence[str], variables: Sequence[str]) -> pd.DataFrame:
-        """New rows for a model that uses `variables` out of a table's `columns`.
-
-        With no header they are matched by position, but only where there is one way to do it.
-        """
-        if self.has_header:
-            return self.table
-        width = self.table.shape[1]
-        in_order = list(variables) == [name for name in columns if name in variables]
-        names = variables if width == len(variables) and in_order else columns
-        if width != len(names):
-            raise InputError(
-                f"It has no header, so its {counted(width, 'column')} cannot be matched with "
-                f"{listed(variables)}. Put the names on its first line."
-            )
-        renamed = dict(zip(self.table.columns, names, strict=True))
-        table = self.table.rename(columns=renamed)
-        table.attrs[KEY] = {renamed[old]: notes for old, notes in table.attrs.get(KEY, {}).items()}
-        return table
+__all__ = ["Options", "Reading", "read", "read_table"]
 
 
 def read_table(
@@ -68,7 +30,9 @@ def read_table(
     header: bool | int | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-    missing: Missing = None,
+    missing: str | float | Iterable[str | float] | None = None,
+    text: str | Iterable[str] | None = None,
+    all_rows: bool = False,
 ) -> pd.DataFrame:
     """Read a text table or a spreadsheet (xlsx, xls, ods), from a path or an open file.
 
@@ -81,6 +45,8 @@ def read_table(
     encoding  needed for anything but UTF-8, UTF-16 and cp1252
     sheet     the name of a spreadsheet's sheet
     missing   more marks for a missing value, such as -999; [] keeps NA and ? as words among words
+    text      the columns to keep as they are typed, such as codes that look like numbers
+    all_rows  True if rows that look like totals, units or comments are data
 
     >>> import io
     >>> read_table(io.StringIO("Flats sold\\n\\narea;price\\n54,5;1.200,50 €\\n71;980 €"))
@@ -88,94 +54,33 @@ def read_table(
     0  54.5  1200.5
     1  71.0   980.0
     """
-    return read(
-        path, sep=sep, decimal=decimal, header=header, encoding=encoding, sheet=sheet,
-        missing=missing,
-    ).table  # fmt: skip
+    return read(path, Options(sep, decimal, header, encoding, sheet, missing, text, all_rows)).table
 
 
-def read(
-    source: Source,
-    *,
-    sep: str | None = None,
-    decimal: str | None = None,
-    header: bool | int | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    missing: Missing = None,
-) -> Reading:
-    """`read_table`, with an account of how the file was read."""
+def read(source: Source, options: Options, expected: Sequence[str] = ()) -> Reading:
+    """`read_table`, with an account of how the file was read.
+
+    For new rows, give the `expected` names. Every cell then stays text, and empty rows are kept.
+    """
     is_path = isinstance(source, str | os.PathLike)
     if not is_path and not hasattr(source, "read"):
         raise InputError(f"read_table needs a path or an open file, not {type(source).__name__}.")
-    sep, marks = _checked_separator(sep), _checked_marks(missing)
-    _check_options(decimal, header, encoding)
+    options = options.checked()
     notes: list[str] = []
     try:
         raw = read_bytes(source)
-        start = 1 if header is None or isinstance(header, bool) else int(header)
+        if isinstance(raw, bytes):
+            refuse_other_formats(raw)
         if isinstance(raw, bytes) and is_spreadsheet(raw):
-            name = None if sheet is None else str(sheet)
-            data, sep = sheet_as_csv(raw, name, decimal or ".", notes), ","
-        elif sheet is not None:
-            raise InputError(f"It is not a spreadsheet, so it has no sheet {sheet!r}.")
+            data = sheet_as_csv(raw, options, notes)
+            options = options._replace(sep=",")
+        elif options.sheet is not None:
+            raise InputError(f"It is not a spreadsheet, so it has no sheet {options.sheet!r}.")
         else:
-            data = as_utf8(raw, encoding, notes)
-            sep, start = _separator_and_start(data, sep, start, notes)
-        layout = find_layout(data, sep, start, header, notes)
-        path = Path(str(source)).expanduser().absolute() if is_path and data is raw else None
+            data = as_utf8(raw, options.encoding, notes)
+        sep, start = separator_and_start(data, options, expected, notes)
+        layout = find_layout(data, sep, start, options, expected, notes)
         del raw
-        body = Body(data, sep, layout, path if path and path.is_file() else None)
-        table = build_table(body, decimal, marks, notes)
+        return build_table(Body(data, sep, layout, options), options, notes)
     except InputError as error:
         raise InputError(f"{source}: {error}" if is_path else str(error)) from None
-    return Reading(table, list(dict.fromkeys(notes)), layout.header is not None)
-
-
-def _separator_and_start(
-    data: bytes, sep: str | None, start: int, notes: list[str]
-) -> tuple[str, int]:
-    first = next(lines_of(data), "").rstrip("\n").strip('"')
-    if first.lower().startswith("sep=") and len(set(first[4:])) == 1:  # Excel's hint
-        return sep or _checked_separator(first[4]) or ",", max(start, 2)
-    if sep is None:
-        sep = find_separator(data, start)
-        notes += [f"separated by {SEPARATORS[sep]}"] * (sep != ",")
-    return sep, start
-
-
-def _checked_separator(sep: str | None) -> str | None:
-    if sep is None:
-        return None
-    found = _SEPARATOR_NAMES.get(sep, sep) if isinstance(sep, str) else ""
-    if len(found) != 1 or not found.isascii() or found.isalnum() or found in '"\r\n\0':
-        raise InputError(
-            "sep must be one punctuation character, or comma, semicolon, tab, bar or space, "
-            f"not {sep!r}."
-        )
-    return found
-
-
-def _checked_marks(missing: Missing) -> list[str] | None:
-    if missing is None:
-        return None
-    marks = (
-        list(missing)
-        if isinstance(missing, Iterable) and not isinstance(missing, str)
-        else [missing]
-    )
-    if isinstance(missing, dict | bytes) or not all(isinstance(mark, str | Real) for mark in marks):
-        raise InputError(f"missing must be a word, a number or a list of them, not {missing!r}.")
-    return [text for mark in marks if (text := str(mark).strip())]
-
-
-def _check_options(decimal: object, header: object, encoding: object) -> None:
-    if decimal not in (None, ".", ","):
-        raise InputError(f"decimal must be '.' or ',', not {decimal!r}.")
-    numbered = isinstance(header, Integral) and 1 <= int(header) < 10**9
-    if not (header is None or isinstance(header, bool) or numbered):
-        raise InputError(
-            f"header must be True, False or a line number, where the first is 1, not {header!r}."
-        )
-    if not isinstance(encoding, str | None):
-        raise InputError(f"encoding must be a name such as 'cp1251', not {encoding!r}.")

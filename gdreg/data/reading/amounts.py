@@ -6,35 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from gdreg.data.reading.cells import decimal_mark, is_gap, is_number, number, option, shown
+from gdreg.data.reading.cells import decimal_mark, is_missing, is_number, number, shown
 from gdreg.data.reading.column import Column, Context
+from gdreg.data.reading.options import option
 
 MOST_MISTAKES = 20  # that are noted for one column
-
-_OPEN_ENDED = re.compile(r"[<>]=? ?\d+|\d+ ?\+")
-_WITH_UNIT = re.compile(r"[-+]?[\d.,]*\d\s?[^\W\d_]{1,8}[/²³\w]{0,3}|[-+]?[\d.,]*\d ?°[CF]?")
 
 
 def holds_numbers(column: Column, missing: list[str]) -> bool:
     """Whether most cells are numbers, so that the others are mistakes."""
-    counts = {t: n for t, n in column.sample().items() if not is_gap(t) and t not in missing}
-    words = {text: n for text, n in counts.items() if not is_number(text)}
-    total, wordy = sum(counts.values()), sum(words.values())
+    counts = {t: n for t, n in column.sample().items() if not is_missing(t) and t not in missing}
     if not counts:  # only marks, of which + and -, or * and **, would be levels
         return len({text for text in column.texts if text.startswith("*")}) < 2
-    if len(words) > max(3, total / 2) and all(map(_WITH_UNIT.fullmatch, words)):
-        return True  # 39.1 mm, 40.3 mm, ...
-    recurring = len(counts) <= 12 and min(words.values(), default=0) > 1
-    if recurring and (wordy * 4 >= total or all(map(_OPEN_ENDED.fullmatch, words))):
-        return False  # levels such as 1, 2 and 3+
-    return wordy * 2 <= total
+    return sum(n for text, n in counts.items() if is_number(text)) * 2 >= sum(counts.values())
 
 
 def as_numbers(column: Column, context: Context) -> Any:
     """The column's values. Cells in doubt stay text among the numbers, and are noted as trouble."""
-    codes = {found.value for text in context.missing if (found := number(text, "."))}
-    cells = [text for text in column.texts if not is_gap(text) and text not in context.missing]
-    mark = context.decimal or decimal_mark(cells[:2000]) or decimal_mark(cells)
+    missing, decimal = context.options.missing or [], context.options.decimal
+    codes = {found.value for text in missing if (found := number(text, "."))}
+    cells = [text for text in column.texts if not is_missing(text) and text not in missing]
+    mark = decimal or decimal_mark(cells[:2000]) or decimal_mark(cells)
     unsure = [] if mark else [text for text in cells if _reads_two_ways(text)]
     if unsure:
         mark = _mark_from_context(unsure[0], cells, context)
@@ -43,7 +35,7 @@ def as_numbers(column: Column, context: Context) -> Any:
         unsure = []
     units = Counter(found.unit for found in read.values() if found)
     # "$5" may stand beside "5", but "5%" beside "0.05" or "$5" beside "€5" is another scale.
-    unit = max(units, key=lambda u: units[u] if u or "%" in units else 0, default="")
+    unit = column.unit = max(units, key=lambda u: units[u] if u or "%" in units else 0, default="")
     allowed = {unit} if unit == "%" else {unit, ""}
     wrong = [text for text, found in read.items() if not found or found.unit not in allowed]
     for text in wrong[:MOST_MISTAKES]:
@@ -100,15 +92,14 @@ def _note_mistake(column: Column, text: str, count: int, other_unit: bool, mark:
         fault = "is not in the same unit as the other cells. Write them all alike"
     elif is_number(text):
         fault = f"is not a number when the decimal mark is {mark!r}. Write every number alike"
-    elif _WITH_UNIT.fullmatch(text) and count > 1:
-        fault = "is not a number. Keep only the digits, and put any unit in the column's name"
     else:
         fault = (
             "is not a number. Correct it or, if it stands for a missing value, set "
-            f"{option('missing', text[:60])}"
+            f"{option('missing', text)}"
         )
     more = f" The column has {count - 1:,} more like it." if count > 1 else ""
-    column.note([text], f"{column.place(text)}: {shown(text)} {fault}.{more}")
+    keep = f"If the column holds categories, set {option('text', column.name)}."
+    column.note([text], f"{column.place(text)}: {shown(text)} {fault}.{more} {keep}")
 
 
 def _note_doubt(column: Column, text: str) -> None:
@@ -121,7 +112,7 @@ def _note_doubt(column: Column, text: str) -> None:
 
 
 def _note_forms(marked: list[str], mark: str | None, unit: str, context: Context) -> None:
-    if mark == "," and marked and not context.decimal:
+    if mark == "," and marked and not context.options.decimal:
         context.notes.append("decimal commas")
     if any(("." if mark == "," else ",") in text for text in marked):
         context.notes.append("thousands separators")

@@ -18,12 +18,12 @@ _NUMBER = {
     for mark, digits in _DIGITS.items()
 }
 _FRACTION = re.compile(r"-?\d+\.(?:\d{1,2}|\d{4,})")  # the commonest cell, told quickly
-_OWED = re.compile(rf"\( *({_MONEY}.*|.*{_MONEY}) *\)|({_MONEY}) *\((.*)\)")  # ($5) or $(5)
+_IN_BRACKETS = re.compile(rf"\( *({_MONEY}.*|.*{_MONEY}) *\)|({_MONEY}) *\((.*)\)")  # ($5) or $(5)
 _PLAIN = str.maketrans("\u00a0\u2009\u202f\u2212\u2013\u2019", "   --'")
 _BARE = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
-GAPS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", ".")
-_GAP = re.compile(r"(?i)|n\.?a\.?|#?n/a|<na>|nan|null|\?+|\.+|\*+|[-\u2013\u2014]+")
+MISSING_MARKS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", ".")
+_MISSING = re.compile(r"(?i)|n\.?a\.?|#?n/a|<na>|nan|null|\?+|\.+|\*+|[-\u2013\u2014]+")
 
 
 class Number(NamedTuple):
@@ -39,8 +39,8 @@ def number(text: str, mark: str) -> Number | None:
     """
     if not text.isascii():
         text = text.translate(_PLAIN)
-    if text.endswith(")") and (owed := _OWED.fullmatch(text)):
-        text = "-" + "".join(filter(None, owed.groups()))
+    if text.endswith(")") and (negative := _IN_BRACKETS.fullmatch(text)):
+        text = "-" + "".join(filter(None, negative.groups()))
     found = _NUMBER[mark].fullmatch(text.strip("'"))
     if not found:
         return None
@@ -57,13 +57,17 @@ def is_number(text: str) -> bool:
     return bool(number(text, ".") or number(text, ","))
 
 
-def is_gap(text: str) -> bool:
+def has_number(cells: list[str]) -> bool:
+    return any(is_number(cell.strip()) for cell in cells)
+
+
+def is_missing(text: str) -> bool:
     """Whether this would stand for a missing value in a column of numbers."""
-    return bool(_GAP.fullmatch(text))
+    return bool(_MISSING.fullmatch(text))
 
 
 def is_words(text: str) -> bool:
-    return not is_number(text) and not is_gap(text)
+    return not is_number(text) and not is_missing(text)
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -83,14 +87,3 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 def shown(text: str) -> str:
     """A cell or a line, short enough to quote in a message."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def option(name: str, value: object) -> str:
-    """An option as Python spells it and as the command line does.
-
-    >>> print(option("decimal", ","), "or", option("header", False))
-    decimal=',' (--decimal ,) or header=False (--header no)
-    """
-    word = ("no", "yes")[value] if isinstance(value, bool) else str(value)
-    word = word if re.fullmatch(r"[\w.,-]+", word) else f'"{word}"'
-    return f"{name}={value!r} (--{name} {word})"

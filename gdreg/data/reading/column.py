@@ -1,13 +1,14 @@
 """One column of text cells on its way to becoming numbers, truth values or levels."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from gdreg.data.reading.options import Options
 from gdreg.data.trouble import Trouble
 
 MOST_LEVELS = 20_000  # A column with more is a column of names, which no model can use.
@@ -16,12 +17,9 @@ MOST_LEVELS = 20_000  # A column with more is a column of names, which no model 
 class Context(NamedTuple):
     """What the rest of the file, and the user's options, say about any one column."""
 
-    data: bytes
     sep: str
-    decimal: str | None  # the option
+    options: Options
     marks: set[str]  # the decimal marks that some column surely uses
-    missing: list[str]  # the option
-    only_given: bool  # whether `missing` was empty, which says that words are never missing
     notes: list[str]
 
 
@@ -31,6 +29,7 @@ class Column:
     def __init__(self, name: str, cells: pd.Series, line: Callable[[int], int]) -> None:
         self.name, self._rows, self._line = name, cells.index, line
         self.trouble: list[Trouble] = []
+        self.unit = ""  # a currency sign or "%", once `as_numbers` has found one
         if len(cells) > MOST_LEVELS and cells.iloc[:MOST_LEVELS].is_unique:  # nothing to save
             self.codes, raw = np.arange(len(cells)), cells.tolist()
         else:
@@ -41,18 +40,12 @@ class Column:
 
     def sample(self) -> dict[str, int]:
         """How often each text comes up in at most a thousand rows, spread over the column."""
-        counts: dict[str, int] = {}
-        for code in self.codes[:: len(self.codes) // 1000 + 1].tolist():
-            counts[self.texts[code]] = counts.get(self.texts[code], 0) + 1
-        return counts
-
-    @cached_property
-    def _first_rows(self) -> np.ndarray:
-        return np.unique(self.codes, return_index=True)[1]
+        codes = self.codes[:: len(self.codes) // 1000 + 1].tolist()
+        return Counter(self.texts[code] for code in codes)
 
     def line(self, text: str) -> int:
         """The first line on which the column holds this text."""
-        return self._line(int(self._rows[self._first_rows[self.texts.index(text)]]))
+        return self._line(int(self._rows[np.argmax(self.codes == self.texts.index(text))]))
 
     def place(self, text: str) -> str:
         return f"Line {self.line(text)}, column {self.name!r}"

@@ -1,20 +1,14 @@
 """Where the table starts and what its columns are called, judged from its first rows."""
 
 from collections import Counter
-from itertools import islice
+from collections.abc import Sequence
+from itertools import islice, takewhile
 from typing import NamedTuple
 
-from gdreg.data.reading.cells import is_number, is_words, option, shown
-from gdreg.data.reading.header import is_header, overlooked_names, refuse_units, starts_with_labels
-from gdreg.data.reading.lines import (
-    COLUMN_LIMIT,
-    Row,
-    is_comment,
-    ragged,
-    rows_of,
-    sample_size,
-)
-from gdreg.data.reading.titles import count_titles, is_rule
+from gdreg.data.reading.cells import has_number, is_number, is_words, shown
+from gdreg.data.reading.header import is_header, kinds, names_above, refuse_units, with_labels
+from gdreg.data.reading.lines import COLUMN_LIMIT, Row, is_comment, rows_of, sample_size
+from gdreg.data.reading.options import SPACES, Options
 from gdreg.support.display import counted
 from gdreg.support.errors import InputError
 
@@ -22,51 +16,49 @@ from gdreg.support.errors import InputError
 class Layout(NamedTuple):
     header: Row | None  # with an empty name over a column of row labels
     width: int  # the cells that a row must have; it may have empty ones after them
-    sample: list[Row]  # the first rows of data
+    sample: list[Row]  # the first rows of data that are not empty
     numeric: list[int]  # the columns in which the sample is mostly numbers
-
-    @property
-    def reach(self) -> int:
-        """The cells that a row may fill: a sheet can have notes in columns with no name."""
-        return len(self.header.cells) if self.header else self.width
+    new_rows: bool  # whether they are rows to predict, of which even an empty one counts
 
 
 def find_layout(
-    data: bytes, sep: str, start: int, header: bool | int | None, notes: list[str]
+    data: bytes, sep: str, start: int, options: Options, expected: Sequence[str], notes: list[str]
 ) -> Layout:
-    """`header` is True, False, the number of the header's line, or None to work it out."""
+    """For new rows, `expected` has the names of the data's columns."""
+    header = options.header
     comments, rows = _first_rows(data, sep, start)
-    declared = not (header is None or isinstance(header, bool))
+    declared = not isinstance(header, bool | None)
     if declared:
         rows = comments[:1] + rows
     if not rows:
         raise InputError(f"It has nothing from line {start} on." if declared else "It is empty.")
     width = _usual_width(rows)
     numeric = _numeric_columns(rows, width)
-    top = 0 if declared else count_titles(rows, width, numeric, sep, header is not False)
-    titles, rows = rows[:top], rows[top:]
+    top = 0 if declared else _count_titles(rows, width, numeric, sep, header is not False)
+    above, rows = comments + rows[:top], rows[top:]
     if header is None:
-        header = is_header(rows, width, numeric)
-        above = [row for row in comments + titles if row.line == rows[0].line - 1]
-        if not header and above and (names := overlooked_names(above[0], rows, width, sep)):
+        header = not set(expected).isdisjoint(rows[0].cells) or is_header(rows, width, numeric)
+        named = header and (bool(numeric) or sep != SPACES)
+        if names := names_above(above, rows, named, width, sep):
             rows, header = [names, *rows], True
-    skipped = sum(row.line < rows[0].line for row in comments + titles)
-    if skipped:
+    if skipped := sum(row.line < rows[0].line for row in above):
         notes.append(f"{counted(skipped, 'line')} above the table skipped")
-    if not header:
-        width = _filled_width(rows, width)
-        return Layout(None, width, rows, [j for j in numeric if j < width])
-    names, *rows = rows
-    rows = rows[1:] if rows and is_rule(rows[0]) else rows
-    if not rows:
-        raise InputError(f"It has no rows of data under line {names.line}: {shown(names.text)}.")
-    refuse_units(rows[0], numeric)
-    if len(names.cells) == width - 1 == _filled_width(rows, width) - 1:
-        if not starts_with_labels(rows, sep):
-            raise ragged(next(row for row in rows if len(row.cells) >= width), width - 1, sep)
-        names = names._replace(cells=["", *names.cells])
-    width = _filled_width([names], len(names.cells))
-    return Layout(names, width, rows, [j for j in numeric if j < width])
+    if header:
+        names, *rows = rows
+        if not rows:
+            raise InputError(f"It has no rows of data under {shown(names.text)}.")
+        if not options.all_rows:
+            refuse_units(rows[0], numeric)
+        if len(names.cells) == width - 1 == _filled_width(rows, width) - 1:
+            names = with_labels(names, rows, sep, options.header is not None)
+        width = _filled_width([names], len(names.cells))
+    else:
+        names, width = None, _filled_width(rows, width)
+    if expected:  # The first new rows may be empty.
+        earlier = list(takewhile(lambda row: row.line < rows[0].line, rows_of(data, sep)))
+        while earlier and not any(earlier[-1].cells):
+            rows[0] = rows[0]._replace(line=earlier.pop().line)
+    return Layout(names, width, rows, [j for j in numeric if j < width], bool(expected))
 
 
 def _first_rows(data: bytes, sep: str, start: int) -> tuple[list[Row], list[Row]]:
@@ -84,16 +76,9 @@ def _first_rows(data: bytes, sep: str, start: int) -> tuple[list[Row], list[Row]
 
 
 def _usual_width(rows: list[Row]) -> int:
-    with_numbers = [row for row in rows if any(map(is_number, row.cells))]
+    with_numbers = [row for row in rows if has_number(row.cells)]
     widths = Counter(len(row.cells) for row in reversed(with_numbers or rows))
     width, count = widths.most_common(1)[0]
-    wordy = width == 1 and sum(row.text.count(" ") for row in rows) > 3 * len(rows)
-    if wordy or (len(rows) > 5 and count * 2 < widths.total()):
-        raise InputError(
-            f"It does not look like a table: its lines do not split into equal numbers of cells. "
-            f"Line {rows[-1].line} is {shown(rows[-1].text)}. If it is one, put quotes around "
-            f"cells that hold spaces, or set the separator, such as {option('sep', ':')}."
-        )
     return len(rows[0].cells) if count == 1 and len(rows) > 2 and rows[0].cells[1:] else width
 
 
@@ -104,7 +89,49 @@ def _filled_width(rows: list[Row], width: int) -> int:
 
 def _numeric_columns(rows: list[Row], width: int) -> list[int]:
     full = [row.cells for row in rows if len(row.cells) >= width]
-    full = full[next((i for i, cells in enumerate(full) if any(map(is_number, cells))), 0) :]
+    full = full[next((i for i, cells in enumerate(full) if has_number(cells)), 0) :]
     columns = list(zip(*full[-40:], strict=False))[:width]
     counts = [(sum(map(is_number, cells)), sum(map(is_words, cells))) for cells in columns]
     return [j for j, (numbers, words) in enumerate(counts) if numbers and numbers >= words]
+
+
+def _count_titles(rows: list[Row], width: int, numeric: list[int], sep: str, named: bool) -> int:
+    """How many rows come before the header or, if there is none, before the data."""
+    filled = [sum(map(bool, row.cells)) for row in rows]
+    usual = sorted(filled)[len(filled) * 3 // 4]
+
+    def is_full_of_data(i: int) -> bool:
+        words, numbers = kinds(rows[i], numeric)
+        full = len(rows[i].cells) >= width and filled[i] >= usual
+        return full and not words and bool(numbers or not numeric)
+
+    def could_be_names(i: int) -> bool:
+        cells, (words, numbers) = rows[i].cells, kinds(rows[i], numeric)
+        needed = usual - 1 if not cells[0] or len(cells) == width - 1 else usual  # over row labels
+        fits = len(cells) >= max(width - 1, min(width, 2)) and not any(cells[width:])
+        return fits and filled[i] >= needed and bool(words) and not numbers
+
+    def could_be_data(i: int) -> bool:
+        cells, (words, numbers) = rows[i].cells, kinds(rows[i], numeric)
+        if len(cells) < width or any(cells[width:]):
+            return bool(numbers) and not any(map(is_words, cells))  # a ragged row
+        return bool(numbers) or (not words and filled[i] + 1 >= usual)
+
+    # The data begin at the latest where three full rows follow one another.
+    full = [is_full_of_data(i) for i in range(len(rows))]
+    end = next((i for i in range(len(rows)) if all(full[i : i + 3])), len(rows) - 1)
+    candidates = list(filter(could_be_names, range(end + 1))) if named else []
+    if not candidates:
+        return next(filter(could_be_data, range(end)), end)
+    top = candidates[0]
+    for i in candidates[1:]:
+        if not any(full[top:i]) and _is_title_over(rows[top], rows[i], rows[i - 1], sep):
+            top = i
+    return top
+
+
+def _is_title_over(first: Row, last: Row, before_last: Row, sep: str) -> bool:
+    """Of two rows of words: whether the first is plainly a title, and the last the names."""
+    set_apart = last.line > before_last.line + 1
+    prose = sep != SPACES and f"{sep} " in first.text and f"{sep} " not in last.text
+    return set_apart or prose or len(set(first.cells) - {""}) < len(set(last.cells) - {""})

@@ -4,15 +4,14 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from gdreg.data.reading.cells import is_number, is_words, option, shown
+from gdreg.data.reading.cells import has_number, is_number, shown
+from gdreg.data.reading.options import SEPARATORS, SPACES, Options, option, separator
 from gdreg.support.errors import InputError
 
-SPACES = " "  # stands for any run of spaces and tabs
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", SPACES: "spaces"}
 COLUMN_LIMIT = 10_000
 LINE_LIMIT = 1_000_000  # characters
 
@@ -69,46 +68,68 @@ def sample_size(data: bytes) -> int:
     return min(200, 20 + data.count(b"\n", 0, 100_000))
 
 
-def find_separator(data: bytes, start: int) -> str:
+def separator_and_start(
+    data: bytes, options: Options, expected: Sequence[str], notes: list[str]
+) -> tuple[str, int]:
+    """The separator, and the first line to look at. `expected` are names that a column may have."""
+    start = 1 if isinstance(options.header, bool | None) else int(options.header)
+    first = next(lines_of(data), "").rstrip("\n").strip('"')
+    if first.lower().startswith("sep=") and len(set(first[4:])) == 1:  # Excel's hint
+        return options.sep or separator(first[4]), max(start, 2)
+    if options.sep:
+        return options.sep, start
+    if first.strip() in expected:  # There is one column, so a comma in it is part of a number.
+        return "\t", start
+    sep = _find_separator(data, start)
+    if sep != ",":
+        notes.append(f"separated by {SEPARATORS[sep]}")
+    return sep, start
+
+
+def _find_separator(data: bytes, start: int) -> str:
     """The separator that gives the most rows of one width with a number in them.
 
     The rarer characters are asked first, since in `1,5;2,5` the commas split evenly too.
     """
     wanted = (line for line in lines_of(data, start) if line.strip() and not is_comment(line))
     lines = [line[:50_000] for line in islice(wanted, sample_size(data))]
-    splits = {
-        sep: [next(_reader([line], sep)) for line in lines]
-        for sep in SEPARATORS
-        if any(sep in line for line in lines)
-    }
-    votes = {
-        sep: _even(row for row in rows if any(is_number(cell.strip()) for cell in row))
-        for sep, rows in splits.items()
-    }
-    if (
-        max(votes.values(), default=0) * 4 <= min(len(lines) - 1, 7) or not votes
-    ):  # a table of words, or one column
-        votes = {sep: _even(rows) for sep, rows in splits.items() if sep != SPACES}
+    used = [sep for sep in SEPARATORS if any(sep in line for line in lines)]
+    splits = {sep: [next(_reader([line], sep)) for line in lines] for sep in {*used, SPACES}}
+    votes = {sep: _even(filter(has_number, rows)) for sep, rows in splits.items()}
+    likely = [sep for sep in used if votes[sep] * 2 > max(votes.values())]
+    enough = 1 if len(lines) <= 4 else 2
+    if likely in ([], [SPACES]) or max(votes.values()) < enough:
+        # A table of words, or one column. Numbers between spaces may be inside its cells.
         _refuse_quoted_lines(lines)
-        return next((sep for sep in votes if votes[sep] * 2 > len(lines)), ",")
-    fair = [sep for sep in votes if votes[sep] * 2 > max(votes.values())]
-    if fair[0] == "\t":
-        if "," in fair and all(",\t" in line for line in lines[-3:]):
+        spaced = votes[SPACES] >= enough or '" "' in "".join(lines[-1:])
+        for sep in used:
+            even = _even(splits[sep])
+            if even * 2 > len(lines) and sep != SPACES and (not spaced or even > votes[SPACES]):
+                return sep
+        return SPACES if spaced else ","
+    if likely[0] == "\t":
+        if "," in likely and all(",\t" in line for line in lines[-3:]):
             return ","
-        by_spaces = [next(_reader([line], SPACES)) for line in lines]
-        if _even(splits["\t"]) < _even(by_spaces) == len(lines):  # lined up with several tabs
+        # Spaces may be mixed in if the rows are uneven by tabs, or if no header fits them.
+        body = [i for i, row in enumerate(splits[SPACES]) if has_number(row)]
+        widths = {len(splits["\t"][i]) for i in [max(min(body, default=0) - 1, 0), *body]}
+        if votes[SPACES] == len(body) and len(widths) > 1:
             return SPACES
-    if fair[:2] == [",", SPACES] and _commas_are_in_numbers(splits[","], splits[SPACES]):
-        return SPACES
-    return fair[0]
+    if likely[:2] == [",", SPACES]:  # The commas may be in numbers: `1,5 2,5`, but not `Week 1,5`.
+        last = [cell for cell in splits[SPACES][-1] if "," in cell and " " not in cell]
+        telling = len(last) > 1 or is_number(splits[SPACES][-1][0])
+        if all(map(is_number, last)) and (telling or _even(splits[SPACES]) > _even(splits[","])):
+            return SPACES
+    return likely[0]
 
 
 def _refuse_quoted_lines(lines: list[str]) -> None:
     """A spreadsheet that opened a file with the wrong separator saves each line as one cell."""
-    if len(lines) > 1 and all(re.fullmatch(r'"[^"]*[,;\t][^"]*"\s*', line) for line in lines):
+    if len(lines) > 1 and all(re.fullmatch(r'"(?=.*[,;\t])([^"]|"")*"\s*', line) for line in lines):
         raise InputError(
             f"Each line is one quoted cell, such as {shown(lines[0].strip())}. Remove the quotes, "
-            "or split the cells with the spreadsheet's Text to Columns and save it again."
+            "or split the cells with the spreadsheet's Text to Columns and save it again. If it "
+            f"is one column of text, set {option('sep', 'comma')}."
         )
 
 
@@ -117,22 +138,12 @@ def _even(rows: Iterable[list[str]]) -> int:
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 
-def _commas_are_in_numbers(by_commas: list[list[str]], by_spaces: list[list[str]]) -> bool:
-    """True of `1,5 2,5`. But `Week 1,5` under `week,sales` has a comma between its cells."""
-    rows = by_spaces[len(by_spaces) // 2 :]
-    with_commas = [cell for row in rows for cell in row if "," in cell and " " not in cell]
-    if not all(map(is_number, with_commas)):
-        return False
-    several = len(with_commas) > len(rows) or not any(map(is_words, rows[-1]))
-    return several or _even(by_spaces) > _even(by_commas)
-
-
 def ragged(row: Row, width: int, sep: str) -> InputError:
     """The refusal of a row that has too few cells or too many."""
     extra = [cell for cell in row.cells[width:] if cell]
     if extra:
         fault = f"a cell too many, {shown(extra[0])}"
-        remedy = "Put quotes around any cell that holds the separator"
+        remedy = "Put quotes around any cell that holds the separator, as thousands in 1,200 do"
     else:
         fault = f"only {len(row.cells)} of the {width} cells"
         remedy = "Write NA for a missing value, and delete any line that is not data"

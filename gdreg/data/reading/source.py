@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import IO, Any
 
-from gdreg.data.reading.cells import option
+from gdreg.data.reading.options import option
 from gdreg.support.errors import InputError
 from gdreg.support.text import decode
 
@@ -13,14 +13,24 @@ SIZE_LIMIT = 10**9  # bytes
 
 Source = str | os.PathLike[str] | IO[Any]
 
-_OTHER_FORMATS = {
+_NOT_TABLES = {
     "a PDF": rb"%PDF",
     "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
-    "a compressed or R data file": rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|RD[AX]\d\n",
     "HTML or XML": rb"(?i)\s*<(?:[!?]|html|table|head|body|div|svg)",
     "JSON": rb'\s*(?:\{\s*"|\[\s*[\[{])',
     "an RTF document": rb"\{\\rtf",
 }
+# How each kind of file starts, and the call that loads it.
+_OTHER_PROGRAMS = [
+    ("a MATLAB 7.3", rb"MATLAB 7\.3 MAT", "h5py.File(path)"),
+    ("a MATLAB", rb"MATLAB 5\.0 MAT", "scipy.io.loadmat(path)"),
+    ("a NumPy", rb"(?s)\x93NUMPY|PK\x03\x04.{26}[^\0]{1,99}\.npy", "numpy.load(path)"),
+    ("a Stata", rb"<stata_dta>|[f-s][\x01\x02]\x01", "pandas.read_stata(path)"),
+    ("a SAS", rb"\0{12}\xc2\xea\x81\x60", 'pandas.read_sas(path, format="sas7bdat")'),
+    ("a SAS transport", rb"HEADER RECORD\*{7}LIB", 'pandas.read_sas(path, format="xport")'),
+    ("an SPSS", rb"\$FL[23]", "pandas.read_spss(path)"),
+    ("an R data", rb"RD[ABX]\d\n|X\n\0\0\0", "pyreadr.read_r(path)"),
+]
 
 
 def read_bytes(source: Source) -> bytes | str:
@@ -57,10 +67,9 @@ def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
     if isinstance(data, str):
         data = data.encode(errors="replace")
     else:
-        _refuse_other_formats(data)
         data = _recoded(data.removesuffix(b"\x1a"), encoding, notes)  # MS-DOS ends files so.
     data = data.removeprefix(b"\xef\xbb\xbf")  # A byte-order mark is not part of any cell.
-    _refuse_other_formats(data)
+    refuse_other_formats(data)
     if re.search(rb"\r[^\n]", data[:100_000]):
         data = re.sub(rb"\r+\n|\r", b"\n", data) if b"\n" in data else data.replace(b"\r", b"\n")
     if data.endswith((b"\n\n", b"\n\r\n")):
@@ -89,7 +98,19 @@ def _recoded(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     return text.encode(errors="replace")
 
 
-def _refuse_other_formats(data: bytes) -> None:
-    for kind, start in _OTHER_FORMATS.items():
-        if re.match(start, data[:1000]):
+def refuse_other_formats(raw: bytes) -> None:
+    head = raw[:1000]
+    for kind, start, call in _OTHER_PROGRAMS:
+        if re.match(start, head):
+            raise InputError(
+                f"It is {kind} file. In Python, load it with {call} and give gdreg the table or "
+                "the arrays. For the command, save them as CSV."
+            )
+    if re.match(rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ", head):
+        raise InputError(
+            "It is compressed, as R data files are. Load an .rds or .RData file in Python with "
+            "pyreadr.read_r(path). Unpack any other first."
+        )
+    for kind, start in _NOT_TABLES.items():
+        if re.match(start, head):
             raise InputError(f"It is {kind}, not a table. Save the data as CSV or xlsx.")

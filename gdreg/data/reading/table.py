@@ -1,7 +1,7 @@
 """From parsed rows to the finished table: names, row labels, and each column's type."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -9,38 +9,55 @@ from gdreg.data.reading.amounts import as_numbers, groups_with_commas, holds_num
 from gdreg.data.reading.body import NO_MARK, Body, is_empty, is_text
 from gdreg.data.reading.cells import decimal_mark, is_number, shown
 from gdreg.data.reading.column import Column, Context, tidy
-from gdreg.data.reading.totals import refuse_totals
+from gdreg.data.reading.options import Options
+from gdreg.data.reading.totals import note_totals
 from gdreg.data.reading.words import as_words
 from gdreg.data.trouble import KEY, Trouble
-from gdreg.support.display import counted
+from gdreg.support.display import counted, listed
 from gdreg.support.errors import InputError
 
 LABELS = ""  # the name of a column of row labels
 
 
-def build_table(
-    body: Body, decimal: str | None, missing: list[str] | None, notes: list[str]
-) -> pd.DataFrame:
-    layout, given = body.layout, missing or []
+class Reading(NamedTuple):
+    """A table, and how its file was written."""
+
+    table: pd.DataFrame
+    notes: list[str]  # what was found out or assumed
+    has_header: bool
+    sep: str
+    marks: set[str]  # the decimal marks that some column surely uses
+    units: dict[str, str]  # the currency sign or "%" that was dropped from a column
+
+
+def build_table(body: Body, options: Options, notes: list[str]) -> Reading:
+    layout, missing = body.layout, options.missing or []
     marks, bulk_mark = _sampled_marks(body)
-    bulk_mark = decimal or bulk_mark
+    bulk_mark = options.decimal or bulk_mark
+    as_typed = set(range(body.width)) if layout.new_rows else set()
     while True:
         remarks: list[str] = []
-        parsed = body.parse(bulk_mark, given)
+        parsed = body.parse(bulk_mark, missing, as_typed)
         frame = body.rows_of_data(parsed, remarks)
         names = _names(body, frame, remarks)
-        texts = [j for j in names if is_text(frame[j])]
-        columns = {j: Column(names[j], frame[j], body.line) for j in texts}
-        numeric = {j for j in texts if holds_numbers(columns[j], given)}
+        as_typed = {j for j in names if layout.new_rows or names[j] in options.text}
+        columns = {j: Column(names[j], frame[j], body.line) for j in names if is_text(frame[j])}
+        numeric = {j for j in columns if j not in as_typed and holds_numbers(columns[j], missing)}
         marks |= {mark for j in numeric if (mark := decimal_mark(columns[j].texts[:2000]))}
-        if decimal or bulk_mark == NO_MARK or marks <= {bulk_mark}:
+        if not options.decimal and bulk_mark != NO_MARK and marks - {bulk_mark}:
+            bulk_mark = NO_MARK  # The other mark turned up further down.
+        elif as_typed <= columns.keys():
             break
-        bulk_mark = NO_MARK  # The other mark turned up further down.
-    notes += remarks + ["decimal commas"] * (bulk_mark == "," and not decimal)
+    if unknown := set(options.text) - set(names.values()):
+        known = listed([repr(name) for name in names.values() if name], most=20)
+        raise InputError(f"text names {min(unknown)!r}, but the columns are {known}.")
+    notes += remarks
+    if bulk_mark == "," and not options.decimal:
+        notes.append("decimal commas")
     if not marks and any(groups_with_commas(columns[j].texts[:2000]) for j in numeric):
         marks = {"."}
 
-    context = Context(body.data, body.sep, decimal, marks, given, missing == [], notes)
+    context = Context(body.sep, options, marks, notes)
     values: dict[int, Any] = {}
     for j, name in names.items():
         if j not in columns:
@@ -48,13 +65,18 @@ def build_table(
             values[j] = whole(cells) if len(frame) < len(parsed) else cells
         elif name == LABELS:
             values[j] = _labels(columns[j])
+        elif j in numeric:
+            values[j] = as_numbers(columns[j], context)
         else:
-            values[j] = (as_numbers if j in numeric else as_words)(columns[j], context)
+            values[j] = as_words(columns[j], context, j in as_typed)
     table = pd.DataFrame(values, index=frame.index, copy=False)
-    measured = [j for j in names if names[j] != LABELS]
-    refuse_totals(table[measured], {j: frame[j] for j in texts}, numeric, body.line)
-    trouble = {j: column.trouble for j, column in columns.items()}
-    return _named(table, names, trouble, layout.header.line if layout.header else 0, notes)
+    trouble = {j: columns[j].trouble if j in columns else [] for j in names}
+    if not layout.new_rows and not options.all_rows:
+        amounts = [j for j in names if names[j] != LABELS and (j in numeric or j not in columns)]
+        note_totals(table, amounts, {j: frame[j] for j in columns}, trouble, body.line)
+    table = _named(table, names, trouble, layout.header.line if layout.header else 0, notes)
+    units = {column.name: column.unit for column in columns.values() if column.unit}
+    return Reading(table, list(dict.fromkeys(notes)), bool(layout.header), body.sep, marks, units)
 
 
 def _sampled_marks(body: Body) -> tuple[set[str], str]:
@@ -64,7 +86,7 @@ def _sampled_marks(body: Body) -> tuple[set[str], str]:
     marks = {mark for cells in columns if (mark := decimal_mark(cells))}
     if body.sep == "," and not marks:
         return marks, "."
-    # Beside semicolons, 1,000,000 in one column is too little to make 1.234 a fraction in another.
+    # In a semicolon file, 1,000,000 in one column does not prove 1.234 a fraction in another.
     odd = body.sep == ";" and marks == {"."} and any("," in "".join(cells) for cells in columns)
     return marks, min(marks) if len(marks) == 1 and not odd else NO_MARK
 
@@ -98,10 +120,8 @@ def _names(body: Body, frame: pd.DataFrame, notes: list[str]) -> dict[int, str]:
         raise InputError("It has no data.")
     if header:
         return names
-    plain = [f"x{i}" for i in range(1, len(names))]
-    called = ", ".join(plain if len(plain) < 4 else ["x1", "...", plain[-1]])
-    notes.append(f"no header, so the columns are {called} and y" if plain else "no header")
-    return dict(zip(names, [*plain, "y"], strict=True))
+    notes.append("no header, so the columns are x1, x2, ... and the last is y")
+    return dict(zip(names, [*(f"x{i}" for i in range(1, len(names))), "y"], strict=True))
 
 
 def _labels(column: Column) -> pd.Index:
@@ -122,20 +142,14 @@ def _named(
     table.index = pd.Index(table.pop(first)).rename(None) if labelled else pd.RangeIndex(len(table))
     if labelled:
         notes.append("the first column is row labels")
-    taken, places, final = set(names.values()), dict[str, int](), {}
+    places: dict[str, int] = {}
     for j in table:
-        name = final[j] = names[j]
-        if places.setdefault(name, j) != j:
-            while final[j] in taken:
-                final[j] += f".{j + 1}"
-            taken.add(final[j])
-            message = (
-                f"Line {header_line} gives the name {name!r} to columns {places[name] + 1} and "
-                f"{j + 1}. Rename one of them."
-            )
-            trouble[j] = trouble[places[name]] = [([], message)]
-    table.columns = list(final.values())
-    noted = {name: trouble[j] for j, name in final.items() if trouble.get(j)}
+        while (other := places.setdefault(names[j], j)) != j:
+            message = f"Line {header_line} gives the name {names[j]!r} to columns {other + 1} and"
+            trouble[j] = trouble[other] = [([], f"{message} {j + 1}. Rename one of them.")]
+            names[j] += f".{j + 1}"
+    table.columns = list(places)
+    noted = {name: trouble[j] for name, j in places.items() if trouble[j]}
     if noted:
         table.attrs[KEY] = noted
     return table

@@ -2,77 +2,55 @@
 
 import re
 from collections.abc import Callable
+from itertools import product
+from math import isclose
 
 import numpy as np
 import pandas as pd
 
 from gdreg.data.reading.cells import shown
-from gdreg.support.errors import InputError
+from gdreg.data.reading.options import ALL_ROWS
+from gdreg.data.trouble import Trouble
 
-_TOTAL = re.compile(r"(?i)((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|somme|gesamt)\W*")
-_SUMMARY = re.compile(
-    r"(?i).*\b(totals?|sum|means?|average|avg|overall|all|median|sd|stdev|min|max|count)\b.*"
-)
+_TOTAL = re.compile(r"(?i)\b((sub)?totals?|totale|totaal|sum|summe|somme|gesamt|overall|all)\b")
+_SUMMARY = re.compile(_TOTAL.pattern + r"|\b(means?|average|avg|median|sd|stdev|min|max|count)\b")
 
 
-def refuse_totals(
-    table: pd.DataFrame, texts: dict[int, pd.Series], numeric: set[int], line: Callable[[int], int]
+def note_totals(
+    table: pd.DataFrame,
+    amounts: list[int],
+    texts: dict[int, pd.Series],
+    trouble: dict[int, list[Trouble]],
+    line: Callable[[int], int],
 ) -> None:
-    """`texts` are the columns that a label could be in, of which some are `numeric` otherwise."""
-    rows = len(table)
-    for i in sorted({0, *range(max(rows - 5, 0), rows)}) if rows > 2 else []:
+    """Turn totals in the `amounts` to text, which stops any model that uses their columns."""
+    found, rows = {}, len(table)
+    numbers = [table[j].to_numpy() for j in amounts if table[j].dtype.kind in "if"]
+    for i in {0, *range(max(rows - 5, 0), rows)} if rows > 2 else []:
+        filled = [values for values in numbers if np.isfinite(values[i])]
+        if i == rows - 1 > 3 and sum(_is_sum(v, i, 1e-4) for v in filled) * 2 > len(filled):
+            found[i] = "its numbers are the sums of those above"
         for j, column in texts.items():
-            label = column.iloc[i].strip()
-            sure = i > 0 and (_SUMMARY if j in numeric else _TOTAL).fullmatch(label)
-            if (sure and _occurs_once(column, i) and (j in numeric or _stands_out(table, i))) or (
-                _SUMMARY.fullmatch(label) and _matches(table, i, least_rows=2, means=True)
+            if _SUMMARY.search(label := column.iloc[i].strip()) and (
+                (i > 0 and j in amounts)
+                or (_TOTAL.search(label) and any(_is_sum(v, i, 0.55) for v in filled))
+                or sum(_is_mean(v, i) for v in filled) * 2 > len(filled)
             ):
-                raise _refusal(line(table.index[i]), f"it says {shown(label)}")
-    # With no known word to go by, one column that adds up could be chance.
-    totals = _matches(table, rows - 1, least_rows=4, means=False)
-    if len(totals) == 1:
-        labelled = any(_occurs_once(column, -1) for column in texts.values())
-        totals = totals if labelled or table.iloc[-1].isna().any() else []
-    if totals:
-        why = f"its numbers, such as {totals[-1]:.10g}, are the sums of the rows above"
-        raise _refusal(line(table.index[-1]), why)
+                found[i] = f"it says {shown(label)}"
+    for (i, why), j in product(found.items(), amounts):
+        if pd.notna(cell := table[j].iloc[i]):
+            table[j] = table[j].astype(object).mask(np.arange(rows) == i, str(cell))
+            fault = f"Line {line(table.index[i])} is a row of totals: {why}. Delete it"
+            trouble[j].insert(0, ([str(cell)], f"{fault} or, if it is data, set {ALL_ROWS}."))
 
 
-def _occurs_once(column: pd.Series, i: int) -> bool:
-    return bool((column == column.iloc[i]).sum() == 1)
+@np.errstate(all="ignore")
+def _is_sum(values: np.ndarray, i: int, tolerance: float) -> bool:
+    """A total is the largest in its column, which the 0 among a design's -1 and 1 is not."""
+    largest = np.count_nonzero(np.abs(values) >= abs(values[i])) == 1
+    return bool(largest) and isclose(values[i], np.nansum(values) - values[i], rel_tol=tolerance)
 
 
-def _stands_out(table: pd.DataFrame, i: int) -> bool:
-    """Whether row i is unlike the rows above, as a total is and the cereal called Total is not."""
-    numbers = table.select_dtypes("number").abs()
-    return numbers.empty or not (numbers.iloc[i] <= numbers.iloc[:i].max()).all()
-
-
-def _matches(table: pd.DataFrame, i: int, least_rows: int, means: bool) -> list[float]:
-    """The numbers of row i that are the sum (or mean) of the rest, if most of its numbers are."""
-    matches, misses = [], 0
-    columns = [cells.to_numpy() for _, cells in table.items() if cells.dtype.kind in "if"]
-    for values in columns:
-        value, rest = values[i], values[:i] if i else values[1:]
-        if np.isnan(value):
-            continue
-        with np.errstate(all="ignore"):
-            total = rest.sum(dtype=float)
-            if np.isnan(total):
-                rest = rest[~np.isnan(rest)]
-                total = rest.sum()
-            targets = [total, total / len(rest)] if means else [total]
-            close = np.isclose(value, targets, rtol=2e-3 if means else 1e-5, atol=0).any()
-        if close and np.count_nonzero(rest) >= least_rows:
-            matches.append(float(value))
-        misses += not close
-        if misses * 2 >= len(columns):
-            return []
-    return matches if len(matches) > misses else []
-
-
-def _refusal(line: int, why: str) -> InputError:
-    return InputError(
-        f"Line {line} is a row of totals: {why}. Delete it or, if it is an observation after all, "
-        "move it to the middle of the table."
-    )
+@np.errstate(all="ignore")
+def _is_mean(values: np.ndarray, i: int) -> bool:
+    return isclose(values[i], np.nanmean(values[: i + 1] if i else values), rel_tol=2e-3)

@@ -7,71 +7,63 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gdreg.data.reading.cells import is_gap, option, shown
+from gdreg.data.formula.values import alphabetical
+from gdreg.data.reading.cells import is_missing, shown
 from gdreg.data.reading.column import MOST_LEVELS, Column, Context
+from gdreg.data.reading.options import option
 
 _TRUTH = {"true": True, "false": False}
-_GAPS = {"NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
+_MISSING_WORDS = {"NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
 _RUN = re.compile(r"\*+|[-\u2013\u2014]+")
-_REGIONS = {"EU", "EMEA", "APAC", "LATAM", "EUROPE", "ASIA"}
+# Beside one of these, NA is North America or Namibia.
+_REGIONS = {"EU", "EMEA", "APAC", "LATAM", "EUROPE", "ASIA", "ZA", "ZW", "BW", "GB"}
 
 
-def as_words(column: Column, context: Context) -> Any:
-    texts = column.texts
-    if len(texts) > MOST_LEVELS:
+def as_words(column: Column, context: Context, as_typed: bool) -> Any:
+    """Levels or truth values. Text that is kept `as_typed` is always levels, however alike."""
+    texts, given = column.texts, context.options.missing
+    absent = {"", *(given or [])}
+    if len(texts) > MOST_LEVELS and not as_typed:
         cells = np.array(texts, dtype=object)
-        cells[pd.Index(cells, dtype=object).isin(["", *context.missing, *_GAPS])] = np.nan
+        cells[pd.Index(cells, dtype=object).isin(absent | _MISSING_WORDS)] = np.nan
         return cells[column.codes]
-    filled = [text for text in texts if not is_gap(text) and text not in context.missing]
-    if filled and all(text.lower() in _TRUTH for text in filled):
+    filled = [text for text in texts if not is_missing(text) and text not in absent]
+    if not as_typed and filled and all(text.lower() in _TRUTH for text in filled):
         truths = pd.array([_TRUTH.get(text.lower()) for text in texts], dtype="boolean")
         return (truths if truths.isna().any() else truths.to_numpy(dtype=bool))[column.codes]
-    gaps = {"", *context.missing} | (set() if context.only_given else _gaps(column, context))
-    _note_near_twins(column, [text for text in texts if text not in gaps])
-    levels = [np.nan if text in gaps else text for text in texts]
+    if given != []:  # An empty list says that words are never missing.
+        absent |= _other_marks(column, context, absent)
+    if not as_typed:
+        _note_other_spellings(column, [text for text in texts if text not in absent])
+    levels = [np.nan if text in absent else text for text in texts]
+    if column.name in context.options.text:  # A formula then takes it for categories, as asked.
+        return pd.Categorical(levels, sorted(set(texts) - absent, key=alphabetical))[column.codes]
     return pd.Series(levels).array.take(column.codes)
 
 
-def _gaps(column: Column, context: Context) -> set[str]:
-    """The marks that mean "missing" here. Among words, some of them can be words."""
+def _other_marks(column: Column, context: Context, given: set[str]) -> set[str]:
+    """The other marks that mean "missing" here. Among words, some of them can be words."""
     runs = set(filter(_RUN.fullmatch, column.texts))
-    gaps = _GAPS.intersection(column.texts)
+    absent = _MISSING_WORDS.intersection(column.texts) - given
     if len({run for run in runs if "*" in run}) < 2 and "+" not in column.texts:
-        gaps |= runs
-    levels = [text for text in column.texts if text and text not in gaps]
-    if "NA" in gaps and "NA" not in context.missing and _is_a_code(levels, context):
-        gaps.remove("NA")
+        absent |= runs
+    if "NA" in absent and not _REGIONS.isdisjoint(map(str.upper, column.texts)):
+        absent.remove("NA")
         context.notes.append(f"NA in {column.name!r} is a code, unless {option('missing', 'NA')}")
-    if gaps - set(context.missing):
-        context.notes.append(f"{min(gaps)} in {column.name!r} is missing")
-    return gaps
+    if absent:
+        context.notes.append(f"{min(absent)} in {column.name!r} is missing")
+    return absent
 
 
-def _is_a_code(levels: list[str], context: Context) -> bool:
-    """NA is North America or Namibia beside EU or ZA, but missing beside male or YES."""
-    if levels and f'"{levels[0]}"'.encode() in context.data and levels[0].isalnum():
-        return b'"NA"' in context.data and _are_codes(levels)  # R quotes all but the missing.
-    return _are_codes(levels)
-
-
-def _are_codes(levels: list[str]) -> bool:
-    if any(level.upper() in _REGIONS for level in levels):
-        return True
-    short = all(re.fullmatch("[A-Z]{2,5}", level) for level in levels)
-    return short and any(len(level) == 2 and level != "NO" for level in levels)
-
-
-def _note_near_twins(column: Column, levels: list[str]) -> None:
+def _note_other_spellings(column: Column, levels: list[str]) -> None:
     first: dict[str, str] = {}
     for level in levels:
         key = " ".join(unicodedata.normalize("NFKC", level).casefold().split()).removesuffix(".")
         twin = first.setdefault(key, level)
-        genotype = len(key) == 2 and key[0] == key[1]  # AA, Aa and aa do differ.
-        if twin != level and not genotype and len(column.trouble) < 20:
-            how = "letter case" if twin.casefold() == level.casefold() else "how they are typed"
+        if twin != level and len(column.trouble) < 20:
             column.note(
                 [twin, level],
                 f"{column.place(level)}: {shown(level)} and {shown(twin)} (line "
-                f"{column.line(twin)}) differ only in {how}, but would be fitted as two levels. "
-                "Spell them alike.",
+                f"{column.line(twin)}) would be fitted as two levels. Spell them alike or, if they "
+                f"do differ, set {option('text', column.name)}.",
             )
