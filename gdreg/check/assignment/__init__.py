@@ -12,8 +12,10 @@ from gdreg.check.assignment.records import Assignment
 from gdreg.check.assignment.solution import exercise, source
 from gdreg.check.assignment.starter import Starter, starter
 from gdreg.check.assignment.stored import as_json, read_checks
+from gdreg.check.exercises import Exercise, Helper
 from gdreg.check.judge import Verdict, judge
 from gdreg.check.running import call, hushed, place
+from gdreg.check.student import family, outside
 from gdreg.support.display import listed
 from gdreg.support.errors import CheckFailed, InputError
 
@@ -74,7 +76,19 @@ def mark(assignment: Assignment, name: str, function: Any, **options: Any) -> Ve
             where = f" at {place(use.filename, use.line)}" if use.line else ""
             text = f"It uses {use.what}{where}, which this assignment forbids here."
             return Verdict("failed", text, use.line, f"uses {use.what}, which is forbidden")
-    return judge(exercise, function, assignment.exercises, **options)
+    return judge(exercise, function, _built_on(assignment, name), **options)
+
+
+def _built_on(assignment: Assignment, name: str) -> dict[str, Exercise]:
+    """The exercises whose right versions may take the place of the student's in this one: those
+    before it, and those that the solution uses. Or two answers could each just call the other."""
+    exercises = assignment.exercises
+    earlier = list(exercises)[: list(exercises).index(name)]
+    reference, first = exercises[name].reference, exercises[name].problems[0]
+    used = {value.name for value in first.values() if isinstance(value, Helper)}
+    if reference and not exercises[name].is_built_in:
+        used |= {other for member in family(reference) for other in outside(member)}
+    return {other: each for other, each in exercises.items() if other in {*earlier, *used}}
 
 
 class Checks(SimpleNamespace):

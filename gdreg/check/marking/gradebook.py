@@ -60,7 +60,8 @@ def read_gradebook(path: str, column: str | None, out_of: float) -> Gradebook:
     maxima: dict[str, str] = {}
     if "ID" in header[1:3] and header[0] in ("Student", "LastName"):
         platform, at = "Canvas", header.index("ID")
-        ids = {i: row[at] for i, row in filled.items() if any(row[at : at + 1])}
+        # pandas turns the IDs into floats, since the row of points has none.
+        ids = {i: row[at].removesuffix(".0") for i, row in filled.items() if any(row[at : at + 1])}
         points = [row for row in filled.values() if "Points Possible" in row[0]]
         maxima = dict(zip(header, points[0] if points else [], strict=False))
         choices = list(filter(_CANVAS_ASSIGNMENT.fullmatch, header))

@@ -64,7 +64,7 @@ def test_canvas_gets_its_own_file_back_with_only_the_marks_changed(desk, capsys,
 
 def test_semicolons_and_decimal_commas_are_kept(desk):
     export = (
-        "Student;ID;SIS Login ID;Section;HW (8)\n    Points Possible;;;;5,50\nLi, Wei;102;;A;{}\n"
+        "Student;ID;SIS Login ID;Section;HW (8)\n    Points Possible;;;;5,50\nLi, Wei;102.0;;A;{}\n"
     )
     assert mark(desk, CANVAS_FILES, export.format("")) == export.format("1,5").encode()
 

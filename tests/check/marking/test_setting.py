@@ -276,3 +276,17 @@ def test_the_solution_file_is_always_forbidden(desk):
     assert "solution file" in found["far"]["functions"]["cost"]["message"]
     write(desk, {"hw.py": "from solution import *"})
     assert main(["check", "hw.py", "--assignment", "out/checks.json"]) == 1
+
+
+def test_a_slip_costs_one_function_but_answers_cannot_lean_on_each_other(desk):
+    later = "def double(x): return plus(x, x)\n", "def plus(a, b): return a + b\n"
+    pair = MARK.replace("rng.normal(size=3)", "(rng.normal(), rng.normal())")
+    twin = "def twin(x): return 2 * x\n"
+    write(desk, {"solution.py": HEAD + MARK + later[0] + pair + later[1] + MARK + twin})
+    files = {
+        "slip.py": "".join(later).replace("a + b", "a - b") + twin,
+        "circle.py": "def double(x): return twin(x)\ndef twin(x): return double(x)",
+    }
+    found = students(write(desk / "class", files))
+    assert found["slip"]["marks"] == 2
+    assert found["circle"]["functions"]["double"]["status"] == "failed"
