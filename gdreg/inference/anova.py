@@ -1,8 +1,9 @@
 """Analysis of variance: how much of the sum of squares a group of columns explains."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,8 @@ from gdreg.validation.held_out import length
 def sequential(fit: Estimates) -> pd.DataFrame:
     """What each term adds to the terms before it. A wholly aliased term has no row."""
     terms = [fit.problem.terms[j] for j in fit.factor.kept]
-    effects, rows = fit.effects * (not fit.constant_y), []
+    effects = np.zeros(fit.rank) if fit.constant_y else fit.effects
+    rows = []
     for term, group in groupby(range(fit.problem.intercept, fit.rank), key=terms.__getitem__):
         columns = list(group)
         df, explained = len(columns), length(effects[columns])
@@ -28,31 +30,31 @@ def sequential(fit: Estimates) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["term", "df", "sumsq", "meansq", "statistic", "p.value"])
 
 
-def nested(one: Estimates, other: Estimates) -> pd.DataFrame:
-    """The F test of whether the larger fit's further columns explain anything."""
-    small, large = sorted([other, one], key=lambda fit: fit.rank)
-    _refuse_different_rows(small.problem, large.problem)
-    _refuse_not_nested(small, large)
-    df = large.rank - small.rank
-    # By Pythagoras this is √(SSE of the smaller − SSE of the larger), with no digits cancelled.
-    explained = length(weighted(large.problem, small.residuals - large.residuals)) if df else 0.0
-    statistic, p_value = f_test(large, explained, df)
-    return pd.DataFrame(
-        {
-            "term": [model_text(small.problem), model_text(large.problem)],
-            "df.residual": [small.df_residual, large.df_residual],
-            "rss": [small.sse, large.sse],
-            "df": [math.nan, df],
-            "sumsq": [math.nan, explained * explained],
-            "statistic": [math.nan, statistic],
-            "p.value": [math.nan, p_value],
-        }
-    )
+def nested(fits: Sequence[Estimates]) -> pd.DataFrame:
+    """From the smallest fit up, the F test of whether each one's further columns explain anything.
+
+    As in R, every test takes its σ from the largest fit.
+    """
+    fits = sorted(fits, key=lambda fit: fit.rank)
+    tests = [(math.nan, math.nan, math.nan, math.nan)]
+    for small, large in pairwise(fits):
+        _refuse_different_rows(small.problem, large.problem)
+        _refuse_not_nested(small, large)
+        df = large.rank - small.rank
+        # By Pythagoras this is √(SSE of the smaller − SSE of the larger), with no digits cancelled.
+        gain = length(weighted(large.problem, small.residuals - large.residuals)) if df else 0.0
+        tests.append((df, gain * gain, *f_test(fits[-1], gain, df)))
+    rows = [
+        (model_text(fit.problem), fit.df_residual, fit.sse, *test)
+        for fit, test in zip(fits, tests, strict=True)
+    ]
+    columns = ["term", "df.residual", "rss", "df", "sumsq", "statistic", "p.value"]
+    return pd.DataFrame(rows, columns=columns)
 
 
 def model_text(problem: Problem) -> str:
     """The formula, or for arrays the one that R would need. It is for reading, never parsed."""
-    terms = ("0",) * (not problem.intercept) + problem.names[problem.intercept :]
+    terms = problem.names[1:] if problem.intercept else ("0", *problem.names)
     return problem.formula or f"{problem.response} ~ {' + '.join(terms) or 1}"
 
 

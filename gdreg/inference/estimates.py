@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import betaln, fdtrc, stdtr, stdtrit
 
 from gdreg.closed_form import Solution, solve
@@ -19,7 +20,7 @@ from gdreg.objective.factor import Factor
 from gdreg.support.display import listed
 from gdreg.validation.held_out import length
 
-ROUNDING = 4 * EPS  # a residual this small, beside the numbers that it came from, is no evidence
+ROUNDING = 4 * EPS  # a residual below this share of the numbers that it came from counts as 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,7 +53,7 @@ class Estimates:
 
     @property
     def effects(self) -> Array:
-        """Squared, what each kept column takes off the SSE of the columns before it."""
+        """One for each kept column. Its square is how far the SSE falls when that column joins."""
         return self.factor.effects * math.sqrt(self.problem.total_weight)
 
     @property
@@ -92,12 +93,17 @@ class Estimates:
     @property
     def standard_errors(self) -> Array:
         """The roots of the diagonal of σ²(XᵀX)⁻¹."""
+        errors = np.hypot.reduce(self._covariance_root, axis=0, initial=0)
+        return np.where(np.isnan(self.theta), np.nan, errors)
+
+    @property
+    def _covariance_root(self) -> Array:
+        """A matrix A with AᵀA = σ²(XᵀX)⁻¹. An aliased coefficient's column is 0."""
         scaling, kept = self.factor.scaling, self.factor.kept
         # (ZᵀZ)⁻¹ = R⁻¹R⁻ᵀ / m, and each column of R⁻¹ changes units as a θ does.
         root = np.zeros((self.rank, len(self.theta)))
         root[:, kept] = self.factor.inverse.T * (self.sigma / math.sqrt(self.problem.total_weight))
-        errors = np.hypot.reduce(scaling.to_raw(root), axis=0, initial=0)
-        return np.where(np.isnan(self.theta), np.nan, errors)
+        return scaling.to_raw(root)
 
     @property
     def log_likelihood(self) -> float:
@@ -116,13 +122,13 @@ class Estimates:
         if self.rank < len(self.theta):
             notes.append(f"Not estimated: {self.factor.dependencies(self.problem.names)}.")
         kept = self.factor.kept
-        if faint := [
+        if collinear := [
             self.problem.names[j] for i, j in enumerate(kept) if self.factor.R[i, j] < 1e-6
         ]:
             notes.append(
-                f"Nearly collinear: earlier terms give {listed(faint)} to six digits or more, so R "
-                "may report NA. If the difference is only rounding in the data, these estimates "
-                "mean nothing: drop the term."
+                f"Nearly collinear: earlier terms give {listed(collinear)} to six digits or more, "
+                "so R may report NA. If the difference is only rounding in the data, these "
+                "estimates mean nothing: drop the term."
             )
         if not self.problem.intercept:
             notes.append(
@@ -148,7 +154,7 @@ class Estimates:
 
 def estimate(problem: Problem) -> Estimates:
     """Solve the problem with the engine's solver, on the rows that count."""
-    counts = np.full(len(problem.y), True) if problem.weights is None else problem.weights > 0
+    counts = has_weight(problem)
     counted = problem if counts.all() else problem.keep_rows(counts)
     if counted.weights is not None:  # θ depends only on their ratios, and these cannot overflow
         counted = replace(counted, weights=counted.weights / counted.weights.max())
@@ -186,6 +192,11 @@ def _perfect(problem: Problem, solution: Solution) -> bool:
     return bool(length(weighted(problem, residuals)) / root_m <= ROUNDING * size)
 
 
+def has_weight(problem: Problem) -> NDArray[np.bool_]:
+    """Which rows count: all but those of weight 0."""
+    return np.full(len(problem.y), True) if problem.weights is None else problem.weights > 0
+
+
 def weighted(problem: Problem, residuals: Array) -> Array:
     """√w × residual: on this scale every row has the same variance."""
     if problem.weights is None:
@@ -194,6 +205,7 @@ def weighted(problem: Problem, residuals: Array) -> Array:
 
 
 def ratio(top: float, bottom: float) -> float:
+    """NaN where the bottom is 0."""
     return top / bottom if bottom else math.nan
 
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gdreg.data.inputs import Array, as_frame, column_names, number_in
+from gdreg.data.inputs import Array, as_frame, column_names, flag, number_in
 from gdreg.data.problem import as_problem
 from gdreg.inference import anova, prediction, refit
+from gdreg.inference.collinearity import inflation
 from gdreg.inference.estimates import Estimates, estimate, f_test, t_multiplier, t_tests
-from gdreg.inference.influence import influence
+from gdreg.inference.influence import dffits, influence, studentised
 from gdreg.inference.summary import Summary, summarise
 from gdreg.support.display import Block, Report, Table
 from gdreg.support.errors import InputError
@@ -112,22 +113,56 @@ class Fit(Estimates, Report, Stored):
         tails = (50 * (1 + side * float(level)) for side in (-1, 1))
         return bounds.set_axis([f"{tail:.10g} %" for tail in tails], axis=1)
 
-    def predict(self, new: Any, interval: str | None = None, level: float = 0.95) -> Any:
+    def coef(self) -> pd.Series:
+        """The coefficients by name."""
+        return pd.Series(self.theta, pd.Index(self.problem.names, name="term"), copy=True)
+
+    def vcov(self) -> pd.DataFrame:
+        """The covariance matrix of the coefficients, σ²(XᵀX)⁻¹. An aliased one has NaN."""
+        root, aliased = self._covariance_root, np.isnan(self.theta)
+        matrix = np.where(aliased | aliased[:, None], np.nan, root.T @ root)
+        return pd.DataFrame(matrix, list(self.problem.names), list(self.problem.names))
+
+    def vif(self) -> pd.Series | pd.DataFrame:
+        """Each term's variance inflation factor, as the R package car gives it.
+
+        If a term has several columns, the result is a table of the generalised factors, GVIF.
+        """
+        return inflation(self)
+
+    def rstudent(self) -> pd.Series:
+        """Each row's residual in standard errors, with σ estimated from the other rows."""
+        return pd.Series(studentised(self), self.problem.labels)
+
+    def dffits(self) -> pd.Series:
+        """How many standard errors each row's fitted value moves when that row is left out."""
+        return pd.Series(dffits(self), self.problem.labels)
+
+    def predict(
+        self, new: Any, interval: str | None = None, level: float = 0.95, se_fit: bool = False
+    ) -> Any:
         """An array of predictions; or, with an interval, a table of `fit`, `lwr` and `upr`.
 
         A "confidence" interval is for the mean of y at each row, a "prediction" interval for one
-        new y there.
+        new y there. With `se_fit`, the result is a table that also has each prediction's standard
+        error, as `se.fit`.
         """
-        level = number_in(level, "level", 0, 1)
+        level, se_fit = number_in(level, "level", 0, 1), flag(se_fit, "se_fit")
         features = self.problem.recipe.features(new)
         labels = prediction.new_labels(new, len(features))
         prediction.refuse_undetermined(self, features, labels)
-        if interval is None:
+        if interval is not None:
+            weights: Array | float = 1.0
+            if interval == "prediction":
+                weights = prediction.weights_to_predict(self, new)
+            table = self._interval_at(features, interval, level, weights)
+        elif se_fit:
+            table = pd.DataFrame({"fit": prediction.predictions(self, features)})
+        else:
             return prediction.predictions(self, features)
-        weights: Array | float = 1.0
-        if interval == "prediction":
-            weights = prediction.weights_to_predict(self, new)
-        return self._interval_at(features, interval, level, weights).set_axis(labels)
+        if se_fit:
+            table["se.fit"] = prediction.standard_errors(self, features)
+        return table.set_axis(labels)
 
     def _interval_at(
         self, features: Array, kind: str, level: float = 0.95, weights: Array | float = 1.0
@@ -135,13 +170,22 @@ class Fit(Estimates, Report, Stored):
         """`fit`, `lwr` and `upr` for rows like those of `problem.features`; NaN if undetermined."""
         return prediction.intervals(self, features, kind, level, weights)
 
-    def anova(self, smaller_fit: "Fit | None" = None) -> pd.DataFrame:
-        """Each term's sum of squares, in order; or the F test of this fit against a nested one."""
-        if smaller_fit is None:
+    def anova(self, smaller_fit: "Fit | None" = None, *more_fits: "Fit") -> pd.DataFrame:
+        """Each term's sum of squares, in order; or F tests between this fit and nested ones.
+
+        The fits may come in any order. The table has the smallest first.
+        """
+        if smaller_fit is None and not more_fits:
             return anova.sequential(self)
-        if not isinstance(smaller_fit, Fit):
-            raise InputError(f"anova takes a fit from lm; got {type(smaller_fit).__name__}.")
-        return anova.nested(self, smaller_fit)
+        fits = [self]
+        for other in (smaller_fit, *more_fits):
+            if not isinstance(other, Fit):
+                raise InputError(
+                    "anova takes a fit from lm, or several, as in fit.anova(a, b); "
+                    f"got {type(other).__name__}."
+                )
+            fits.append(other)
+        return anova.nested(fits)
 
     def without(self, rows: Any) -> "Fit":
         """The refit without the rows of these labels. It prints beside this fit.

@@ -12,7 +12,7 @@ from gdreg.objective.scaling import row_blocks
 
 
 def whitened(factor: Factor, features: Array) -> Iterator[tuple[slice, Array]]:
-    """zᵀR⁻¹ for each row, a block at a time: on these axes the fitted rows form a round cloud."""
+    """zᵀR⁻¹ for each row, a block at a time. On these axes, XᵀX / m is the identity matrix."""
     centre, spread, first = factor.scaling
     inverse = np.zeros(factor.R.shape[::-1])
     inverse[factor.kept] = factor.inverse
@@ -24,7 +24,7 @@ def whitened(factor: Factor, features: Array) -> Iterator[tuple[slice, Array]]:
         yield rows, block
 
 
-def remoteness(factor: Factor, features: Array) -> Array:
+def squared_distances(factor: Factor, features: Array) -> Array:
     """m·xᵀ(XᵀX)⁻¹x for each row x. With an intercept, it is least, 1, at the mean of the rows."""
     squares = np.empty(len(features))
     for rows, block in whitened(factor, features):

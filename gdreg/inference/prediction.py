@@ -8,7 +8,7 @@ import pandas as pd
 from gdreg.data.inputs import Array, has_index
 from gdreg.data.weights import new_weights
 from gdreg.inference.estimates import Estimates, t_multiplier
-from gdreg.inference.geometry import determined, remoteness
+from gdreg.inference.geometry import determined, squared_distances
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError
 
@@ -19,14 +19,22 @@ def predictions(fit: Estimates, features: Array) -> Array:
     return np.where(determined(fit.factor, features), values, np.nan)
 
 
+def standard_errors(fit: Estimates, features: Array) -> Array:
+    """Of each prediction, as an estimate of the mean of y:  σ·√(xᵀ(XᵀX)⁻¹x)."""
+    return fit.sigma * np.sqrt(_variances(fit, features))
+
+
+def _variances(fit: Estimates, features: Array) -> Array:
+    return squared_distances(fit.factor, features) / fit.problem.total_weight
+
+
 def intervals(
     fit: Estimates, features: Array, kind: str, level: float, weights: Array | float
 ) -> pd.DataFrame:
     """fit ± t·σ·√(xᵀ(XᵀX)⁻¹x) holds the mean of y. One new y needs 1/w more under the root."""
     if not isinstance(kind, str) or kind not in ("confidence", "prediction"):
         raise InputError(f'interval must be None, "confidence" or "prediction"; got {kind!r}.')
-    centre = predictions(fit, features)
-    variance = remoteness(fit.factor, features) / fit.problem.total_weight
+    centre, variance = predictions(fit, features), _variances(fit, features)
     with np.errstate(divide="ignore", invalid="ignore"):  # a row of weight 0 could be anywhere
         if kind == "prediction":
             variance += np.divide(1, weights)
@@ -41,8 +49,9 @@ def new_labels(new: Any, rows: int) -> pd.Index:
 
 def refuse_undetermined(fit: Estimates, features: Array, labels: pd.Index) -> None:
     if rows := [str(label) for label in labels[~determined(fit.factor, features)]]:
+        noun = "row" if len(rows) == 1 else "rows"
         raise InputError(
-            f"The fit does not determine a prediction for new row{'s' * (len(rows) > 1)} "
+            f"The fit does not determine a prediction for new {noun} "
             f"{listed(rows, most=5)}. In the rows fitted, "
             f"{fit.factor.dependencies(fit.problem.names)}. Where that does not hold, equally good "
             "fits predict different values. Leave such rows out, or drop the redundant terms."

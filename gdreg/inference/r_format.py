@@ -3,7 +3,6 @@
 import math
 import sys
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
 
 from gdreg.support.display import Table
 
@@ -23,10 +22,11 @@ def together(values: Iterable[float], digits: int = 4) -> list[str]:
     shown, decimals, whole = map(max, zip(*needs, strict=True))
     fixed, scientific = f".{decimals}f", f".{shown - 1}e"
     widest = max((len(format(abs(value), scientific)) for value in finite), default=0)
-    widest += any(value < 0 for value in finite)
-    width, style = min(
-        (whole + bool(decimals) + decimals, fixed), (widest, scientific), key=itemgetter(0)
-    )
+    if any(value < 0 for value in finite):
+        widest += 1
+    width, style = whole + 1 + decimals if decimals else whole, fixed
+    if widest < width:
+        width, style = widest, scientific
     return [format(v, style).rjust(width) if math.isfinite(v) else _word(v) for v in values]
 
 
@@ -51,7 +51,12 @@ def p_values(values: Sequence[float], digits: int) -> list[str]:
         group = [p for p in values if low <= p < high]
         texts.update(zip(group, together(group, digits), strict=True))
     room = max(map(len, texts.values()), default=0)
-    bound = "< 2.2e-16" if digits > 3 else "< 2e-16" if room > 6 else "<2e-16"
+    if digits > 3:
+        bound = "< 2.2e-16"
+    elif room > 6:
+        bound = "< 2e-16"
+    else:
+        bound = "<2e-16"
     return [bound if p < SMALLEST_P else texts.get(p, "NaN") for p in values]
 
 
@@ -89,4 +94,6 @@ def _needs(value: float, digits: int) -> tuple[int, int, int]:
 
 
 def _word(value: float) -> str:
-    return "NaN" if math.isnan(value) else "Inf" if value > 0 else "-Inf"
+    if math.isnan(value):
+        return "NaN"
+    return "Inf" if value > 0 else "-Inf"

@@ -47,11 +47,11 @@ def _position(index: pd.Index, label: Any, dropped: int) -> int:
             "Give each row a label of its own, as table.reset_index() does, and fit again."
         )
     if not len(positions):
-        examples = ", ".join(map(_shown, index[:3])) + ", ..." * (len(index) > 3)
+        examples = ", ".join(map(_shown, index[:3])) + (", ..." if len(index) > 3 else ".")
         missing = " A row dropped for missing values is not in the fit." if dropped else ""
         raise InputError(
             f"The fit has no row labelled {_shown(label)}. Rows are named by label, not by "
-            f"position; this fit's are {examples}{'.' * (len(index) <= 3)}{missing}"
+            f"position; this fit's are {examples}{missing}"
         )
     return int(positions[0])
 
@@ -61,7 +61,10 @@ def _shown(label: Any) -> str:
 
 
 def left_out(labels: Sequence[str]) -> str:
-    return f"row{'s' * (len(labels) > 1)} {listed(labels)}" if labels else "no rows"
+    if not labels:
+        return "no rows"
+    noun = "row" if len(labels) == 1 else "rows"
+    return f"{noun} {listed(labels)}"
 
 
 def side_by_side(before: Estimates, after: Estimates) -> list[Table]:

@@ -47,19 +47,23 @@ class Summary(Report, Stored):
         return "\n" + "\n\n".join("\n".join(lines) for lines in parts) + "\n"
 
     def _blocks(self) -> Sequence[Block]:
+        legend = [LEGEND] if self._starred else []
         return [
             f"Call: {self.call}", self.residuals_title, self.residuals, self.coefficients_title,
-            self.coefficients, *[LEGEND] * self._starred, self.overall, *self.notes,
+            self.coefficients, *legend, self.overall, *self.notes,
         ]  # fmt: skip
 
 
 def summarise(fit: Estimates, call: str, notes: Sequence[str]) -> Summary:
     weights, aliased = fit.problem.weights, len(fit.theta) - fit.rank
+    title = "Coefficients:"
+    if aliased:
+        title += f" ({aliased} not defined because of singularities)"
     return Summary(
         call,
         "Weighted Residuals:" if weights is not None and np.ptp(weights) else "Residuals:",
         _residuals(fit),
-        "Coefficients:" + f" ({aliased} not defined because of singularities)" * bool(aliased),
+        title,
         _coefficients(fit),
         _overall(fit),
         tuple(f"Note: {note}" for note in notes),
@@ -112,7 +116,8 @@ def _overall(fit: Estimates) -> str:
     df, dropped = fit.df_residual, fit.problem.dropped
     lines = [f"Residual standard error: {r_format.alone(fit.sigma)} on {df} degrees of freedom"]
     if dropped:
-        lines.append(f"  ({dropped} observation{'s' * (dropped > 1)} deleted due to missingness)")
+        noun = "observation" if dropped == 1 else "observations"
+        lines.append(f"  ({dropped} {noun} deleted due to missingness)")
     if fit.df_model:
         statistic, p = f_test(fit, fit.explained, fit.df_model)
         p_text = "NA" if math.isnan(p) else r_format.p_values([p], digits=4)[0]

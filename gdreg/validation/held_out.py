@@ -70,7 +70,7 @@ def rmse(y: Any, predicted: Any) -> float:
 def length(vector: Array) -> float:
     """√Σv², even where the squares would overflow or vanish."""
     unit = float(np.abs(vector).max(initial=0))
-    return unit and unit * math.sqrt(np.square(vector / unit).sum())
+    return unit * math.sqrt(np.square(vector / unit).sum()) if unit else 0.0
 
 
 def _paired(y: Any, predicted: Any) -> tuple[Array, Array]:
