@@ -7,10 +7,18 @@ import warnings
 from typing import Any
 
 import gdreg
-from gdreg.cli import predict
+from gdreg.cli import folds, predict
 from gdreg.cli.data import add_command, formula_and_table, read_data
 from gdreg.cli.options import add_engine_options, engine_options, flag
-from gdreg.cli.output import CSV, FIGURE, check_outputs, print_json, write_csv, write_files
+from gdreg.cli.output import (
+    CSV,
+    FIGURE,
+    check_outputs,
+    print_json,
+    write_csv,
+    write_figure,
+    write_files,
+)
 from gdreg.support.errors import DescentWarning, InputError
 
 EXAMPLES = """\
@@ -19,6 +27,7 @@ examples:
   gdreg fit houses.csv --alpha 0.01 --steps 1500 --history costs.csv
   gdreg fit mtcars "mpg ~ wt + hp" --batch-size 1 --test-fraction 0.3
   gdreg fit wine_red "quality ~ ." --ridge 10 --method adam
+  gdreg fit mtcars "mpg ~ poly(hp, 3)" --folds 10
   gdreg fit houses.xlsx "price ~ area + rooms" --predict new.csv --json
 
 exit status: 0 done, 1 diverged, 2 bad input"""
@@ -35,6 +44,10 @@ def add_parser(subparsers: Any) -> None:
     add(
         "--test-fraction", type=float, metavar="SHARE",
         help="hold out this share of the rows, and report R-squared and RMSE on them",
+    )  # fmt: skip
+    add(
+        "--folds", type=folds.parse, metavar="N|loo",
+        help="cross-validate the exact answer in this many folds, or by leave-one-out",
     )  # fmt: skip
     add("--json", action="store_true", help="print the results as JSON")
     parser.set_defaults(run=run)
@@ -63,6 +76,9 @@ def run(args: argparse.Namespace) -> int:
         result["test"] = scores = predict.held_out_scores(descent, test) if usable else None
         if scores:
             blocks.append(predict.scores_text(scores))
+    if args.folds is not None:
+        result["validation"] = folds.scores(formula, table, args.folds, options)
+        blocks.append(folds.scores_text(result["validation"]))
     if new is not None:
         result["predictions"] = None
     if new is not None and usable:
@@ -70,7 +86,7 @@ def run(args: argparse.Namespace) -> int:
         blocks.append(text)
     write_files(
         [
-            (args.plot, lambda path: gdreg.plot.overview(descent).savefig(path)),
+            (args.plot, lambda path: write_figure("overview", descent, path)),
             (args.history, lambda path: write_csv(descent.table(), path, labels=False)),
         ]
     )

@@ -24,7 +24,7 @@ DESCENT_OPTIONS: dict[str, dict[str, Any]] = {
     "momentum": {"type": float, "metavar": "BETA", "help": "below 1 (default: 0; nesterov 0.9)"},
     "start": {"nargs": "+", "metavar": "THETA", "help": "the first theta (default: zeros)"},
     "shuffle": {**SWITCH, "help": "shuffle the rows in each epoch (default: yes)"},
-    "seed": {"type": int, "help": "for the shuffling and for --test-fraction (default: 0)"},
+    "seed": {"type": int, "help": "for shuffling, and for holding rows out (default: 0)"},
     "shortcuts": {**SWITCH, "help": "take the same steps by faster algebra (default: yes)"},
     "progress": {**SWITCH, "help": "show a bar (default: after a second, in a terminal)"},
     "intercept": {**SWITCH, "help": "fit an intercept (default: yes)"},

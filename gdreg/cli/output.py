@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import gdreg
 from gdreg.cli.data import say
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError
@@ -64,6 +65,12 @@ def write_files(writers: Iterable[tuple[str | None, Callable[[Path], object]]]) 
                 written.append(name)
     if written:
         say(f"Wrote {listed(written)}.")
+
+
+def write_figure(name: str, result: Any, path: Path) -> None:
+    """Draw `gdreg.plot.NAME(result)` with no window, so that no toolkit such as Tk starts."""
+    os.environ["MPLBACKEND"] = "agg"  # matplotlib reads it as it loads
+    getattr(gdreg.plot, name)(result).savefig(path)
 
 
 def write_csv(table: pd.DataFrame, path: Path, labels: bool) -> None:

@@ -5,7 +5,15 @@ from typing import Any
 
 import gdreg
 from gdreg.cli.data import add_command, formula_and_table
-from gdreg.cli.output import CSV, FIGURE, check_outputs, print_json, write_csv, write_files
+from gdreg.cli.output import (
+    CSV,
+    FIGURE,
+    check_outputs,
+    print_json,
+    write_csv,
+    write_figure,
+    write_files,
+)
 from gdreg.support.errors import InputError
 
 EXAMPLES = """\
@@ -35,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     fit = gdreg.lm(*formula_and_table(args), weights=args.weights)
     write_files(
         [
-            (args.plot, lambda path: gdreg.plot.diagnostics(fit).savefig(path)),
+            (args.plot, lambda path: write_figure("diagnostics", fit, path)),
             (args.augment, lambda path: write_csv(fit.augment(), path, labels=True)),
         ]
     )

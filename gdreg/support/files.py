@@ -1,12 +1,14 @@
 """Writing files so that nothing is lost, and keeping the user's text the text it was."""
 
 import os
-import tempfile
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from gdreg.support.errors import InputError
+
+WINDOWS = os.name == "nt"
 
 
 @contextmanager
@@ -16,14 +18,28 @@ def whole_file(path: str | os.PathLike[str]) -> Iterator[Path]:
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
     try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".gdreg-") as folder:
-            draft = Path(folder) / target.name
+        with _draft_folder(target.parent) as folder:
+            draft = folder / target.name
             yield draft
-            if target.exists():
+            if target.exists() and not WINDOWS:
                 draft.chmod(target.stat().st_mode)
             draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def _draft_folder(parent: Path) -> Iterator[Path]:
+    """Not tempfile's. On Windows that tries name after name for ever where it may not write.
+
+    There, too, a file made in a private folder stays private after it has moved out.
+    """
+    folder = parent / f".gdreg-{os.urandom(8).hex()}"
+    folder.mkdir(mode=0o777 if WINDOWS else 0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def typed(text: str) -> str:
