@@ -9,10 +9,13 @@ def ones(X):
     return np.column_stack([np.ones(len(X)), X])
 
 
-def exact_least_squares(X, y):
-    """Gauss-Jordan on XᵀX | Xᵀy in rational arithmetic. X includes any column of ones."""
+def exact_least_squares(X, y, weights=None, penalty=None):
+    """Gauss-Jordan on XᵀWX + Λ | XᵀWy in rational arithmetic. X includes any column of ones."""
     A = np.array([[Fraction(v) for v in row] for row in np.column_stack([X, y]).tolist()])
-    system = (A.T @ A)[:-1]
+    w = [1] * len(A) if weights is None else [Fraction(v) for v in weights]
+    system = (A.T * w @ A)[:-1]
+    for j, amount in enumerate([] if penalty is None else penalty):
+        system[j, j] += Fraction(amount)
     for j in range(len(system)):
         system[j] = system[j] / system[j, j]
         for i in range(len(system)):

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdreg.closed_form.double_double import precise_residuals
+from gdreg.closed_form.wide import narrowed
 from gdreg.data.inputs import Array, flag
 from gdreg.data.problem import Problem, as_problem, with_cost
 from gdreg.objective.dependence import EPS
@@ -51,6 +52,9 @@ def normal_equation(
     """
     problem = with_cost(as_problem(X, y, intercept, weights), loss, ridge, ridge_scaled)
     min_norm = flag(min_norm, "min_norm")
+    if smaller := narrowed(problem):
+        reduced, widen = smaller
+        return widen(solve(reduced).theta)
     theta, _, factor = solve(problem)
     if len(factor.kept) == len(theta):
         return theta

@@ -13,6 +13,7 @@ from gdreg.descent.choice import make_method
 from gdreg.descent.method import Method
 from gdreg.descent.plan import plan
 from gdreg.descent.settings import Settings
+from gdreg.descent.shortcuts import can_square
 from gdreg.descent.stepping import take_steps
 from gdreg.objective import AGREEMENT, Forecast, Objective, Response, make_forecast
 from gdreg.support.display import round_down, round_up
@@ -89,6 +90,10 @@ def scaled_run(measured: Measured) -> Remedy:
             trial = Settings(method, options["alpha"], True, options["steps"])
             if options["steps"] < 1e15 and _arrives(measured, scaled, trial):
                 return run_with(options)
+        if _arrives(measured, scaled, Settings(rules.gd(), scaled=True)):
+            defaults = {"method": "gd", "momentum": 0.0, "tolerance": 1e-10, "shortcuts": True}
+            options = {"alpha": None, "scale": True} | _length(run, None) | _all_rows(run)
+            return run_with(options | defaults)
     words = (
         "the valley is so narrow that rounding in the gradient hides its bottom, and gdreg found "
         "no rate and momentum that arrive. Drop a column that nearly repeats others, centre a "
@@ -174,7 +179,7 @@ def _arrives(measured: Measured, objective: Objective, settings: Settings) -> bo
     run = measured.run
     start = objective.from_raw(run.thetas[0])
     settings = plan(settings, run.problem, objective, start)
-    if settings.until_converged:
+    if settings.until_converged and not can_square(settings, objective):
         # A step on p rows costs p² operations, so wide problems get fewer.
         settings = settings._replace(steps=int(TRIAL_STEPS / (1 + objective.R.size / 20_000)))
     path = take_steps(run.problem, objective, settings, start, progress=False)

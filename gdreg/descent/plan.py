@@ -16,7 +16,7 @@ from gdreg.support.errors import InputError
 
 # The most steps of a run that was given no length.
 CAP = 10**6
-SQUARING_CAP = 10**10  # where gdreg chose the rate, and the steps cost next to nothing
+SQUARING_CAP = 10**13  # where gdreg chose the rate, and the steps cost next to nothing
 LOOP_CAP = 10**5  # for a rule that may never settle, and whose every step is a pass of the loop
 # The most rows that a planned stochastic run visits.
 ROWS_CAP = 5 * 10**7
@@ -81,16 +81,16 @@ def _adaptive_rate(settings: Settings, objective: Objective, start: Array) -> fl
     first = max(_first_adaptive_rate(settings, objective, start), last)
     if method.memory == math.inf or first == last:
         return first
-    half_life = min(max(2 * method.memory, objective.condition_number / 2), CAP / 40)
+    half_life = min(max(3 * method.memory, 2 * objective.condition_number), CAP / 40)
     return Decay(first, 0, int(round_down(half_life)), last)
 
 
 def _first_adaptive_rate(settings: Settings, objective: Objective, start: Array) -> float:
-    """A share of the distance to go, which is judged from the errors and the typical curvature."""
+    """A share of how far the least sensitive coefficient would move to remove the errors."""
     errors = float(np.linalg.norm(objective.errors(start)))
     errors = errors or objective.factor.y_size * math.sqrt(objective.multiple)
-    typical = float(np.hypot.reduce(objective.R, axis=0, initial=0).max())
-    return round_down(_usable(settings.method.rate_share * errors / typical))
+    slopes = np.hypot.reduce(objective.R[:, objective.factor.kept], axis=0, initial=0)
+    return round_down(_usable(settings.method.rate_share * errors / float(slopes.min())))
 
 
 def _plan_stochastic(

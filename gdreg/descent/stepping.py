@@ -40,8 +40,10 @@ def take_steps(
     history = History(start, recording)
     segments = shortcut(problem, objective, settings, start, recording)
     if segments is None:
-        few = settings.shortcuts and not stochastic
-        data = objective.few_rows() if few else objective.all_rows(problem)
+        if stochastic or not settings.shortcuts:
+            data = objective.all_rows(problem)
+        else:
+            data = _with_rounding(objective.few_rows())
         segments = _step_by_step(data, settings, start, recording)
     with closing(segments), closing(_with_progress(segments, settings, progress)) as shown:
         for _, steps, thetas in shown:
@@ -56,6 +58,16 @@ def take_steps(
             if count < len(steps):
                 return Path(history.steps, history.thetas, True)
     return Path(history.steps, history.thetas, False)
+
+
+def _with_rounding(few: Batch) -> Batch:
+    """One more row, which adds to the gradient a tenth of a rounding error.
+
+    The few rows can be fitted exactly, and real data cannot. A gradient of exactly zero would hold
+    a rule such as RMSProp at the optimum, from which on the real rows it is always thrown off.
+    """
+    x = 2e-17 * np.hypot.reduce(few.X, axis=0, initial=0)
+    return few._replace(X=np.vstack([few.X, x]), y=np.append(few.y, np.linalg.norm(few.y)))
 
 
 def _step_by_step(

@@ -13,10 +13,11 @@ EPS = float(np.finfo(np.float64).eps)
 # A column is dependent if less than this share of it is new. The last column of NIST's Filip
 # polynomial has 5e-8, and a column of timestamps can have 3e-9; both can be fitted.
 COLLINEAR = 1e-12
-# Single precision is looked for only if less than this share of a column's variation is new,
-# and less than SINGLE of the size of the columns that it repeats.
+# Rounding to float32 leaves 3e-8 of a column's size. This allows for a few operations in it.
+SINGLE = 4e-7
+# That is looked for only where the earlier columns give all but this share of a column's variation,
+# so that a feature far from the origin is never taken for a constant.
 REPEATS = 1e-3
-SINGLE = 1e-6
 
 
 class Independent(NamedTuple):
@@ -26,19 +27,22 @@ class Independent(NamedTuple):
     rounding: Array  # for a column set aside as single-precision rounding, its size; else 0
 
 
-def drop_dependent(rows: Array, sizes: Array, sample: Array | None = None) -> Independent:
+def drop_dependent(rows: Array, sizes: Array, features: Array | None = None) -> Independent:
     """Gram-Schmidt on the columns of [R z] in order, passing over each with no new direction.
 
-    `sizes` has each column's root mean square, in R's units. `sample` has some rows of the design
-    matrix as the caller gave it; without them, single precision is not looked for.
+    `sizes` has each column's root mean square, in R's units. `features` are the data as the
+    caller gave them; without them, single precision is not looked for.
     """
     height, p = len(rows), len(sizes)
     if height >= p and (plainly := _plainly_independent(rows[:p], sizes)):
         return plainly
 
     @cache
-    def precision(j: int) -> float | None:
-        return None if sample is None else _single_precision(sample[:, j])
+    def is_single(j: int) -> bool | None:
+        if features is None:
+            return False
+        first = p - features.shape[1]  # 1 if there is a column of ones
+        return None if j < first else _is_single(features[:, j - first])
 
     basis, inverse = np.zeros((height, height)), np.zeros((height, height))
     R, rounding = np.zeros(rows.shape), np.zeros(p)
@@ -58,8 +62,8 @@ def drop_dependent(rows: Array, sizes: Array, sample: Array | None = None) -> In
         amounts = np.append(np.abs(parts) * sizes[kept], sizes[j])
         if pivot <= max(COLLINEAR * sizes[j], 4 * EPS * amounts[:-1].sum()):
             continue
-        if pivot < min(REPEATS, SINGLE * amounts.sum()) and precision(j) is not None:
-            noise = np.linalg.norm(amounts * [precision(k) or 0.0 for k in [*kept, j]])
+        if pivot < min(REPEATS, SINGLE * amounts.sum()) and is_single(j) is not False:
+            noise = SINGLE * np.linalg.norm(amounts[[bool(is_single(k)) for k in [*kept, j]]])
             if pivot <= noise:
                 rounding[j] = noise
                 continue
@@ -84,30 +88,22 @@ def _plainly_independent(rows: Array, sizes: Array) -> Independent | None:
     return Independent(rows, np.arange(len(sizes)), inverse, np.zeros(len(sizes)))
 
 
-def _single_precision(values: Array) -> float | None:
-    """The relative rounding error of a column that passed through float32, as Stata's columns do.
+def _is_single(values: Array) -> bool | None:
+    """Whether a column passed through float32, as Stata's do. It may since have been printed.
 
-    It may since have been widened, or printed. The answer is 0 for whole numbers and short
-    decimals, which are taken as exact, and None if a value has more digits than float32 holds.
+    The answer is False if it has more digits than float32 holds, and None if it cannot be told, as
+    with whole numbers and short decimals.
     """
-    errors, rounded = [], 0
-    for value in values.tolist():
+    values = values[values != 0]
+    answer = None
+    for value in values[:: len(values) // 256 + 1].tolist():
         if not 1e-37 < abs(value) < 1e38:
-            if value:
-                return None
-            continue
+            return False
         _, digits, exponent = Decimal(repr(value)).normalize().as_tuple()
-        last_digit, single = 10.0 ** int(exponent), np.float32(value)
         is_whole = value.is_integer()
-        allowed = 0.0 if is_whole else max(0.51 * last_digit, 1e-14 * abs(value))
-        if abs(value - float(single)) > allowed:
-            return None
+        printing = 0.0 if is_whole else max(0.51 * 10.0 ** int(exponent), 1e-11 * abs(value))
+        if abs(value - float(np.float32(value))) > printing:
+            return False
         if len(digits) >= 7 and (not is_whole or abs(value) > 2**24):
-            rounded += 1
-            errors.append(max(abs(float(np.spacing(single))), allowed))
-        else:
-            errors.append(0.0)
-    if 3 * rounded <= len(errors):
-        return 0.0
-    # Rounding once leaves a third of this at most. The rest is room for a few operations.
-    return float(np.linalg.norm(errors) / np.linalg.norm(values))
+            answer = True
+    return answer

@@ -11,16 +11,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.data.inputs import Array, with_ones
+from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.objective.dependence import Independent, drop_dependent
 from gdreg.objective.scaling import Scaling
 from gdreg.objective.triangle import Triangle, make_triangle, moments
 from gdreg.support.display import counted, listed
+from gdreg.support.errors import InputError
 
 # A penalty on a feature with tiny values would make J very steep once that feature is standardised.
 # So scaling stops where the penalty curves J this many times as much as a standardised feature.
 STEEPEST_PENALTY = 100
+MOST_PENALISED = 8000  # features: R is then square, and several arrays of its size are made
 
 
 class Ridge(NamedTuple):
@@ -55,13 +57,23 @@ class Factor(NamedTuple):
         theta[self.kept] = self.inverse @ right
         return theta
 
+    def without_rounding(self, scaled: Array) -> Array:
+        """The same predictions from columns that are not single-precision repeats of others.
+
+        Such a column counts as an exact repeat, so the rows must not be read through it.
+        """
+        return self.back_solve(self.R @ scaled) if self.rounding.any() else scaled
+
     def dependencies(self, names: tuple[str, ...]) -> str:
         """Each dependent column in words, with the columns that it repeats."""
         sentences = []
         dependent = np.setdiff1d(np.arange(len(names)), self.kept)
         for j in dependent[:8]:
             parts = np.abs(self.back_solve(self.R[:, j]))
-            least = max(1e-6 * parts.max(initial=0), self.rounding[j])
+            # Rounding in column j shows most in the parts of columns that are nearly dependent.
+            least = np.full(len(parts), 1e-6 * parts.max(initial=0))
+            noise = self.rounding[j] * np.linalg.norm(self.inverse, axis=1)
+            least[self.kept] += np.minimum(noise, parts.max(initial=0) / 100)
             sources = [names[k] for k in np.flatnonzero(parts > least)]
             if not sources or (self.scaling.intercept and sources == [names[0]]):
                 sentences.append(f"{names[j]} is constant")
@@ -94,10 +106,7 @@ def factorise(problem: Problem) -> Factor:
         return _factor(
             triangle, Independent(triangle.rows, np.arange(p), triangle.inverse, np.zeros(p))
         )
-    sample = problem.features[:: len(problem.y) // 128 + 1]
-    if problem.intercept:
-        sample = with_ones(sample)
-    return _factor(triangle, drop_dependent(triangle.rows, triangle.sizes, sample))
+    return _factor(triangle, drop_dependent(triangle.rows, triangle.sizes, problem.features))
 
 
 def penalty_roots(problem: Problem, triangle: Triangle | None = None) -> Array:
@@ -120,6 +129,12 @@ def penalised(triangle: Triangle, roots: Array) -> Factor:
     of rows, so one triangle serves any number of penalties.
     """
     centre, spread, first = triangle.scaling
+    if len(roots) > MOST_PENALISED:
+        raise InputError(
+            f"With ridge, the curvature of {len(roots):,} features would take too long to "
+            f"find; the limit is {MOST_PENALISED:,}. normal_equation has no such limit where the "
+            "columns are over twice the rows."
+        )
     roots = roots / math.sqrt(triangle.total_weight)
     wider = np.maximum(spread, roots / math.sqrt(STEEPEST_PENALTY))
     data = triangle.rows.copy()

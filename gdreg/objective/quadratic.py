@@ -89,6 +89,11 @@ class Objective:
     def all_rows(self, problem: Problem) -> Batch:
         """The problem's rows in these coordinates, as model.py takes them."""
         X = self.factor.scaling.design(problem.features) if self.scaled else problem.X
+        if self.factor.rounding.any():
+            scaling, X = self.factor.scaling, np.array(X)
+            for j in np.flatnonzero(self.factor.rounding):
+                unit = scaling.to_scaled(self.to_raw(np.eye(X.shape[1])[j]))
+                X[:, j] = X @ self.from_raw(scaling.to_raw(self.factor.without_rounding(unit)))
         weights, total = problem.weights, problem.total_weight
         c = 1 / model.divisor(problem.loss, total)
         return Batch(X, problem.y, c, 1.0 if weights is None else weights, self.penalty(total))
@@ -113,6 +118,8 @@ class Objective:
     def anchor(self, problem: Problem, theta: Array) -> Anchor:
         factor, root = self.factor, math.sqrt(self.multiple)
         scaled = theta if self.scaled else factor.scaling.to_scaled(theta)
+        if not self.unique:
+            scaled = factor.without_rounding(scaled)
         residuals, gradient = residuals_and_gradient(problem, factor, scaled)
         errors = gradient[factor.kept] @ factor.inverse
         rest = max(_mean_square(problem, factor, scaled, residuals) - float(errors @ errors), 0.0)
