@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 import gdreg
 from benchmarks.timing import SIZES, Case, Contest, arrays, scratch, shape
-from gdreg.plot.animation import Scene
 
 
 def saved(drawn: object) -> None:
@@ -60,7 +59,7 @@ def animation(rows: int, columns: int) -> Contest:
     def peer() -> None:
         """The same scene and the same frames."""
         movie = gdreg.plot.animate(run)
-        scene = Scene(movie)
+        scene = movie.scene()
         FuncAnimation(scene.figure, scene.move_to, movie.entries).save(path, writer="pillow")
 
     return Contest(lambda: gdreg.plot.animate(run).save(path), {"FuncAnimation": peer})

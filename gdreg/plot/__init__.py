@@ -12,28 +12,34 @@ if TYPE_CHECKING:
     from gdreg.plot.animation import animate
     from gdreg.plot.contours import contour
     from gdreg.plot.costs import convergence
+    from gdreg.plot.eigenvectors import directions
     from gdreg.plot.explorer import explore
     from gdreg.plot.fitted import fit
+    from gdreg.plot.held_out import validation
     from gdreg.plot.panels import overview
     from gdreg.plot.rates import learning_rates
     from gdreg.plot.relief import surface
     from gdreg.plot.residuals import diagnostics
+    from gdreg.plot.shrinkage import coefficients
 
 __all__ = [
-    "animate", "contour", "convergence", "diagnostics", "explore", "fit", "learning_rates",
-    "overview", "surface",
+    "animate", "coefficients", "contour", "convergence", "diagnostics", "directions", "explore",
+    "fit", "learning_rates", "overview", "surface", "validation",
 ]  # fmt: skip
 
 _HOMES = {
     "animate": "animation",
+    "coefficients": "shrinkage",
     "contour": "contours",
     "convergence": "costs",
     "diagnostics": "residuals",
+    "directions": "eigenvectors",
     "explore": "explorer",
     "fit": "fitted",
     "learning_rates": "rates",
     "overview": "panels",
     "surface": "relief",
+    "validation": "held_out",
 }
 
 

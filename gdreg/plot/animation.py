@@ -7,24 +7,23 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
 from PIL import Image
 
 from gdreg.data.inputs import number_in, whole_number
 from gdreg.descent import Descent
-from gdreg.plot import geometry, movies, thinning
-from gdreg.plot.canvas import BLUE, points, sheet_options, styled
-from gdreg.plot.contours import make_map, shared_plane
+from gdreg.plot import movies
+from gdreg.plot.arguments import checked_runs
 from gdreg.plot.costs import EXPLOSION
-from gdreg.plot.geometry import Plane
-from gdreg.plot.panels import SHAPE, SIZE, draw_panels, headline, run_title
-from gdreg.plot.runs import one_run
-from gdreg.plot.thinning import Indices
-from gdreg.plot.ticks import number
+from gdreg.plot.geometry import worth_framing
+from gdreg.plot.panels import SHAPE
+from gdreg.plot.paths import Subject, frame_and_paths, subject_of_runs
+from gdreg.plot.scales import progress_of
+from gdreg.plot.scene import Scene
+from gdreg.plot.theme import colours_on, page_colour, sizes
+from gdreg.plot.thinning import Indices, spaced
 from gdreg.support.errors import InputError
 from gdreg.support.files import whole_file
 
@@ -32,43 +31,56 @@ MOST_FRAMES = 1000
 
 
 def animate(
-    run: Descent,
-    *,
+    *runs: Descent,
     frames: int = 60,
     fps: float = 8,
     coefficients: Sequence[str] | None = None,
     scaled: bool | None = None,
+    labels: Sequence[str] | None = None,
     style: str = "print",
 ) -> "Animation":
     """`overview` in motion. It plays as the last line of a notebook cell, and has `.save(path)`.
 
+    Several runs race, step for step, or pass for pass if their batch sizes differ.
     frames: at most this many. The first steps are all shown, and later ones ever wider apart.
     fps: frames a second.
     """
-    plane = shared_plane([one_run(run, "animate")], coefficients, scaled)
+    subject = subject_of_runs(checked_runs(runs, "animate"), coefficients, scaled, labels)
     if whole_number(frames, "frames", 2) > MOST_FRAMES:
         raise InputError(f"frames must be {MOST_FRAMES:,} or fewer; got {frames!r}.")
-    sheet_options(*SIZE, style)  # a wrong style is refused now, and not when it is played
-    end = len(run.steps)
-    if run.status == "diverged":  # once it has left every panel, there is nothing more to see
-        (path,) = make_map([run], plane, SHAPE).paths
-        end = max(int(geometry.worth_framing(run).sum()) + EXPLOSION, path.entries[-1] + 1)
-    entries = thinning.spaced(run.steps[:end], int(frames))
-    return Animation(run, plane, entries, number_in(fps, "fps", 0.1, 51, closed=True), style)
+    sizes(style)  # a wrong style is refused now, and not when it is played
+    fps = number_in(fps, "fps", 0.1, 51, closed=True)
+    return Animation(subject, _entries(subject, int(frames)), fps, style, page_colour())
+
+
+def _entries(subject: Subject, most: int) -> Indices:
+    """A row for each frame, with the entry of its history that each run has reached by then."""
+    clocks = []
+    for clock, path in zip(
+        progress_of(subject.runs)[0], frame_and_paths(subject, SHAPE)[1], strict=True
+    ):
+        if path.run.status == "diverged":  # once it has left every panel, nothing more is seen
+            clock = clock[: max(worth_framing(path.run).sum() + EXPLOSION, path.entries[-1] + 1)]
+        clocks.append(clock)
+    times = np.unique(np.concatenate(clocks))
+    if len(times) > most:
+        times = times[spaced(np.round(times / times[1]), most)]
+    return np.column_stack([clock.searchsorted(times, side="right") - 1 for clock in clocks])
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Animation:
-    run: Descent
-    plane: Plane
-    entries: Indices  # of the run's history, one for each frame
+    subject: Subject
+    entries: Indices  # a row for each frame, and a column for each run
     fps: float
     style: str
+    page: str  # the colour of the background
 
     @property
     def steps(self) -> list[int]:
-        """The step that each frame shows."""
-        return list(self.run.steps[self.entries].tolist())
+        """The step that each frame shows. In a race, the highest that any run has reached."""
+        columns = zip(self.subject.runs, self.entries.T, strict=True)
+        return list(np.max([run.steps[entries] for run, entries in columns], axis=0).tolist())
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write "name.gif" or "name.mp4", or numbered frames for slides.
@@ -86,10 +98,12 @@ class Animation:
         kind = target.suffix.lower()
         if kind in (".png", ".pdf", ".svg"):
             self._save_frames(target)
-        elif kind in (".gif", ".mp4"):
-            write = movies.write_gif if kind == ".gif" else movies.write_mp4
+        elif kind == ".gif":
             with whole_file(target) as draft:
-                write(self._images(), self.fps, draft)
+                self._write_gif(draft)
+        elif kind == ".mp4":
+            with whole_file(target) as draft:
+                movies.write_mp4(self._images(), self.fps, draft)
         else:
             raise InputError(
                 f"Cannot write {path}: the name must end in .gif or .mp4, or in .png, .pdf or "
@@ -107,77 +121,36 @@ class Animation:
                 for draft, image in zip(drafts, self._images(), strict=True):
                     image.save(draft, compress_level=3)
             else:
-                scene = Scene(self)
-                for draft, entry in zip(drafts, self.entries, strict=True):
-                    scene.move_to(entry)
-                    scene.figure.savefig(draft)
+                scene = self.scene()
+                for draft, entries in zip(drafts, self.entries, strict=True):
+                    scene.move_to(entries)
+                    scene.figure.savefig(draft, facecolor=self.page)
+
+    def scene(self) -> Scene:
+        """A new figure, which can be moved to any row of `entries`."""
+        return Scene(self.subject, self.entries[-1], self.style, self.page)
 
     def _images(self) -> Iterator[Image.Image]:
         """The background is drawn once, and each frame only adds what moves."""
-        scene = Scene(self)
+        scene = self.scene()
         canvas: Any = scene.figure.canvas
         background = canvas.copy_from_bbox(scene.figure.bbox)
-        for entry in self.entries:
-            scene.move_to(entry)
+        for entries in self.entries:
+            scene.move_to(entries)
             canvas.restore_region(background)
             for artist in scene.moving:
                 scene.figure.draw_artist(artist)
             yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
 
+    def _write_gif(self, file: Path | BinaryIO) -> None:
+        colours = colours_on(self.page)
+        inks = [colours.ink, *colours.series[: len(self.subject.runs)]]
+        movies.write_gif(self._images(), self.fps, file, inks)
+
     def _repr_html_(self) -> str:
-        movies.write_gif(self._images(), self.fps, gif := io.BytesIO())
+        self._write_gif(gif := io.BytesIO())
         source = f"data:image/gif;base64,{base64.b64encode(gif.getvalue()).decode('ascii')}"
         return f'<img src="{source}" alt="Gradient descent, step by step" style="max-width:100%">'
 
     def __repr__(self) -> str:
         return f"<Animation of steps 0 to {self.steps[-1]:,}. Use .save('descent.gif') to keep it.>"
-
-
-class Scene:
-    """The figure with its background drawn, and the parts of it that move."""
-
-    def __init__(self, animation: Animation) -> None:
-        self.run, self.plane, self.last = animation.run, animation.plane, animation.entries[-1]
-        self.figure = Figure(dpi=100, **sheet_options(*SIZE, animation.style))
-        FigureCanvasAgg(self.figure)
-        with styled(animation.style):
-            self.picture, *self.traces = draw_panels(self.figure, self.run, self.plane, still=False)
-            headline(self.figure, run_title(self.run), share=0.68)
-            self.counter = self.figure.text(0.99, 0.98, "", ha="right", va="top", size="large")
-            look: dict[str, Any] = {"color": BLUE, "mec": "white", "ms": points(5.5), "zorder": 7}
-            axes = self.figure.axes[1:]
-            self.heads = [
-                ax.plot([], [], "o", scalex=False, scaley=False, **look)[0] for ax in axes
-            ]
-        self.whole = [np.array(trace.line.get_xydata()) for trace in self.traces]
-        self.marks = self.traces[1].line.get_markevery()
-        self.outcome = [text for ax in axes for text in ax.texts if text.get_gid() == "outcome"]
-        ends = [line for line in axes[1].lines if line.get_label() in ("start", "optimum")]
-        lines = [trace.line for trace in self.traces]
-        self.moving = [self.picture.moving, *lines, *ends, *self.heads, *self.outcome, self.counter]
-        for artist in self.moving:
-            artist.set_animated(True)
-        self.figure.canvas.draw()
-        self.figure.set_layout_engine("none")
-        self.counter.set_animated(False)  # or a saved frame would leave it out
-
-    def move_to(self, entry: int) -> None:
-        run = self.run
-        step, cost, theta = run.steps[entry], run.costs[entry], run.thetas[entry]
-        with np.errstate(all="ignore"):
-            self.picture.show(theta)
-        place = np.append(self.plane.project(theta), cost)[:2]  # J is upright if θ is one number
-        for trace, whole, head, now in zip(
-            self.traces, self.whole, self.heads, np.array([(step, cost), place]), strict=True
-        ):
-            count = int(trace.entries.searchsorted(entry, side="right"))
-            between = count < len(whole) and trace.entries[count - 1] < entry
-            shown = np.vstack([whole[:count], now]) if between else whole[:count]
-            trace.line.set_data(*shown.T)
-            head.set_data(*shown[-1:].T)
-            head.set_visible(entry <= trace.entries[-1])
-        marks: Any = self.marks
-        self.traces[1].line.set_markevery([mark for mark in marks if mark < count])
-        for text in self.outcome:
-            text.set_visible(entry == self.last)
-        self.counter.set_text(f"step {step:,}    J = {number(cost, 5)}")

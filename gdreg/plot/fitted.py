@@ -1,218 +1,238 @@
-"""`fit`: the data, with the fitted line or curve."""
+"""`fit`: the data, alone or with lines or curves."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PathCollection
-from matplotlib.colors import to_rgba
 
 from gdreg.data.inputs import Array, flag, number_in
 from gdreg.data.problem import Problem
 from gdreg.descent import Descent
-from gdreg.plot import geometry, thinning
-from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, panel, points
-from gdreg.plot.lettering import Key, heading, legend, name_axes, name_levels
-from gdreg.plot.names import short, unquoted
-from gdreg.plot.ticks import number, space_ticks
-from gdreg.plot.views import View, view_of
+from gdreg.objective import make_objective
+from gdreg.plot import captions, run_curves, scatter
+from gdreg.plot.arguments import checked_labels, given_problem, unpacked
+from gdreg.plot.bands import draw_bands
+from gdreg.plot.canvas import panel
+from gdreg.plot.headings import heading
+from gdreg.plot.legends import Key, legend
+from gdreg.plot.models import data_alone, models_of
+from gdreg.plot.names import distinct, short, unquoted
+from gdreg.plot.scatter import Predictions
+from gdreg.plot.theme import RED, colours, line_style
+from gdreg.plot.ticks import number
 from gdreg.support.display import counted
 from gdreg.support.errors import InputError
 
-if TYPE_CHECKING:
-    from gdreg.inference import Fit
-
 
 def fit(
-    result: "Descent | Fit",
-    *,
-    residuals: bool = False,
+    *given: Any,
+    theta: Any = None,
+    residuals: bool | None = None,
     prediction: bool = False,
     level: float = 0.95,
+    labels: Sequence[str] | None = None,
+    loss: str = "half_mse",
+    ridge: float = 0.0,
+    ridge_scaled: bool = False,
+    weights: Any = None,
+    intercept: bool = True,
     ax: Axes | None = None,
     style: str = "print",
 ) -> Axes:
-    """The data and the line or curve; observed against predicted if there are several predictors.
+    """The data with the line or curve of each run or fit; or (X, y) or (formula, table) alone.
 
-    A run's earlier lines fade behind its last. A fit from `lm` has its confidence band.
-    residuals: join each point to its prediction.
+    One predictor and a factor give a line for each group. More give observed against predicted.
+    A lone run has its earlier lines behind its last, and a lone fit has its confidence band.
+    theta: with data, draw this θ with its residuals and its cost, and nothing of the best θ.
+    residuals: join each point to its prediction. By default, only for `theta`.
     prediction: add the band that holds a new observation. It needs a fit from `lm`.
+    labels: a name for each run or fit.
+    loss, ridge, ridge_scaled, weights: with data, these define J, as for `gdreg.cost`.
     """
-    residuals, prediction = flag(residuals, "residuals"), flag(prediction, "prediction")
-    level = number_in(level, "level", 0, 1)
-    if not isinstance(result, Descent):
-        from gdreg.inference import Fit
-
-        if not isinstance(result, Fit):
-            raise InputError(
-                f"fit takes the result of gradient_descent or of lm; got {type(result).__name__}."
-            )
-    elif prediction:
-        raise InputError("A prediction band needs a fit from lm. A run has no standard errors.")
+    residuals = theta is not None if residuals is None else flag(residuals, "residuals")
+    prediction, level = flag(prediction, "prediction"), number_in(level, "level", 0, 1)
+    problem = given_problem(given, loss, ridge, ridge_scaled, weights, intercept)
+    if problem is None:
+        results = _checked_results(given, theta, prediction)
+        names = None if labels is None else checked_labels(labels, len(results), "run or fit")
+        models = models_of([each.problem for each in results], list(map(_shown_theta, results)))
+        with panel(ax, style) as axes:
+            draw_results(axes, results, models, names, residuals, prediction, level)
+        return axes
+    if prediction:
+        raise InputError("A prediction band needs a fit from lm: plot.fit(gdreg.lm(X, y), ...).")
+    if theta is None:
+        if residuals or labels is not None:
+            raise InputError("residuals and labels need a line: give theta=, or a run or a fit.")
+        with panel(ax, style) as axes:
+            _draw_data_alone(axes, problem)
+        return axes
+    theta = problem.coefficients(theta, "theta")
+    name = _equation(problem, theta) if labels is None else checked_labels(labels, 1, "θ")[0]
+    cost = _cost(problem, theta)
     with panel(ax, style) as axes:
-        picture = Picture(axes, result.problem)
-        if isinstance(result, Descent):
-            theta, keys = picture.draw_run(result)
-        else:
-            theta, keys = np.nan_to_num(result.theta), picture.draw_fit(result, prediction, level)
-        legend(axes, keys + ([picture.draw_residuals(theta)] if residuals else []))
+        _draw_given(axes, problem, theta, f"{name},  J = {number(cost)}", residuals)
     return axes
 
 
-def draw_points(ax: Axes, x: Array, y: Array) -> PathCollection:
-    """The more points, the smaller and fainter. Thousands go into a vector file as one image."""
-    crowd = float(np.clip(np.log10(len(x) / 30) / 2, 0, 1))
-    return ax.scatter(
-        x, y, s=points(3.2 - 1.4 * crowd) ** 2, color=GREY, alpha=0.75 - 0.5 * crowd, linewidths=0,
-        rasterized=len(x) > 2000, zorder=2, label="data",
-    )  # fmt: skip
+def _checked_results(given: Sequence[Any], theta: Any, prediction: bool) -> list[Any]:
+    results = unpacked(given)
+    wrong = [each for each in results if not isinstance(each, Descent)]
+    if wrong:
+        from gdreg.inference import Fit  # only now, since it loads pandas and SciPy
 
-
-def thinned_note(drawn: int, rows: int) -> str:
-    return f"{drawn:,} of {rows:,} rows are drawn." if drawn < rows else ""
-
-
-class Picture:
-    """A panel of a model's data, which can show the predictions of any θ."""
-
-    def __init__(self, ax: Axes, problem: Problem) -> None:
-        self.ax, self.problem, self.view = ax, problem, view_of(problem)
-        self.rows = np.arange(0)  # the ones that are drawn
-
-    def draw_run(self, run: Descent, earlier: bool = True) -> tuple[Array, list[Key]]:
-        """Also gives the θ that is shown: of a run that diverged, the last one within reach."""
-        diverged, view = run.status == "diverged", self.view
-        last = int(geometry.worth_framing(run).sum()) if diverged else len(run.steps)
-        if diverged and last < len(run.steps) and run.costs[last] < 1e4 * run.costs[0]:
-            last += 1
-        theta, step = run.thetas[last - 1], int(run.steps[last - 1])
-        name = f"step {step:,}, diverging" if diverged else f"after {counted(step, 'step')}"
-        if len(run.steps) == 1 and not diverged:
-            name = "given θ" if run.alpha is None else "starting θ"
-        before = _evenly_along(run, last) if earlier else np.arange(0)
-        keys = self._draw(theta, name, run.thetas[:last] if diverged or not earlier else None)
-        if view and len(before):
-            curves = [self._curve(view, theta) for theta in run.thetas[before]]
-            colours = [to_rgba(BLUE, alpha) for alpha in np.linspace(0.16, 0.5, len(curves))]
-            lines = LineCollection(curves, colors=colours, linewidths=points(0.6), zorder=2.5)
-            self.ax.add_collection(lines, autolim=False)
-            keys.append((lines, "earlier steps"))
-            if not diverged:
-                y = self.problem.y[self.rows]
-                for heights in (curve[:, 1] for curve in curves):
-                    if np.nanmax(np.abs(heights - y.mean())) < 2 * np.ptp(y):
-                        self._hold(heights, 2.0)
-        if view:
-            best = self._curve(view, geometry.optimum_of(run)[0])
-            (line,) = self.ax.plot(*best.T, color=INK, lw=points(0.7), ls=":", zorder=3.5)
-            keys.append((line, "optimum"))
-        return theta, keys
-
-    def draw_fit(self, fit: "Fit", prediction: bool, level: float) -> list[Key]:
-        ax, view, weights = self.ax, self.view, self.problem.weights
-        share = f"R² = {number(fit.r_squared, 3)}." if np.isfinite(fit.r_squared) else ""
-        keys = self._draw(np.nan_to_num(fit.theta), "least squares", None, share)
-        if not fit.df_residual:
-            return keys
-        for kind, alpha in [("confidence", 0.25), ("prediction", 0.1)][: 1 + prediction]:
-            name = f"{100 * level:g}% {kind}"
-            if view and (kind == "confidence" or weights is None):
-                _, low, high = fit._interval_at(view.features, kind, level).to_numpy().T
-                band = ax.fill_between(view.grid, low, high, color=BLUE, alpha=alpha, linewidth=0)
-                keys.append((band, f"{name} band"))
-            elif kind == "prediction":  # its width differs from row to row
-                own = 1.0 if weights is None else weights[self.rows]
-                features = self.problem.features[self.rows]
-                centre, low, high = fit._interval_at(features, kind, level, own).to_numpy().T
-                x = view.x[self.rows] if view else centre
-                bars = ax.vlines(x, low, high, color="#cce3f0", linewidth=points(1), zorder=1)
-                bars.set_rasterized(len(x) > 2000)
-                keys.append((bars, f"{name} intervals"))
-            else:
-                continue
-            self._hold(np.concatenate([low, high]), 3.0)
-        return keys
-
-    def draw_residuals(self, theta: Array) -> Key:
-        predicted = self._predicted(theta)
-        x, y = self.view.x[self.rows] if self.view else predicted, self.problem.y[self.rows]
-        many = len(x) > 300
-        look: dict[str, Any] = {"alpha": 0.25 if many else 0.8, "rasterized": many, "zorder": 1.5}
-        return self.ax.vlines(
-            x, predicted, y, color=RED, linewidth=points(0.5), **look
-        ), "residuals"
-
-    def _draw(self, theta: Array, name: str, also: Array | None, note: str = "") -> list[Key]:
-        """`also` is a history whose predictions the frame should hold."""
-        ax, view, problem = self.ax, self.view, self.problem
-        x = view.x if view else problem.evaluate(theta, problem.features)
-        self.rows = thinning.scattered(x, problem.y)
-        x, y, response = x[self.rows], problem.y[self.rows], short(unquoted(problem.response))
-        dress(ax)
-        space_ticks(ax, nbins=6)
-        dots = draw_points(ax, x, y)
-        others = theta[None] if also is None else also[thinning.spaced(range(len(also)), 30)]
-        reach = np.concatenate([self._predicted(each) for each in [theta, *others]])
-        self.show: Callable[[Array], None]
-        if view:
-            (line,) = ax.plot(*self._curve(view, theta).T, color=BLUE, lw=points(1.3), label=name)
-            line.set_zorder(3)
-            self.moving: Any = line
-            self.show = lambda theta: line.set_data(*self._curve(view, theta).T)
-            ax.set_ylim(_padded(y))
-            self._hold(reach, 30.0)
-            name_axes(ax, short(unquoted(view.name)), response)
-            keys: list[Key] = [(line, name)]
-            if view.levels:
-                name_levels(ax, view.levels)
-        else:
-            self.moving = dots
-            self.show = lambda theta: dots.set_offsets(np.column_stack([self._predicted(theta), y]))
-            ax.set(xlim=_padded(np.concatenate([reach, y])), ylim=_padded(y))
-            ends = np.array(ax.get_xlim())
-            (line,) = ax.plot(ends, ends, color=INK, linewidth=points(0.7), linestyle="--")
-            dots.set_color(BLUE)
-            name_axes(ax, f"predicted {response}", f"observed {response}")
-            keys = [(dots, name), (line, "perfect prediction")]
-        notes = [note, thinned_note(len(x), len(problem.y))]
-        heading(
-            ax, "Data and fit" if view else "Observed against predicted", " ".join(notes).strip()
+        wrong = [each for each in wrong if not isinstance(each, Fit)]
+    if wrong or not results:
+        raise InputError(
+            "fit takes results of gradient_descent or of lm, or (X, y), or (formula, table); "
+            f"got {type(wrong[0]).__name__ if wrong else 'none'}."
         )
-        return keys
-
-    def _predicted(self, theta: Array) -> Array:
-        return self.problem.evaluate(theta, self.problem.features[self.rows])
-
-    def _curve(self, view: View, theta: Array) -> Array:
-        heights = self.problem.evaluate(theta, view.features)
-        far = 1e4 * (np.abs(self.problem.y[self.rows]).max() or 1.0)
-        return np.column_stack([view.grid, np.clip(heights, -far, far)])
-
-    def _hold(self, heights: Array, most: float) -> None:
-        """Widen the frame for these heights, by at most `most` times the range of the data."""
-        y, heights = self.problem.y[self.rows], heights[np.isfinite(heights)]
-        slack = most * (np.ptp(y) or np.inf)
-        low, high = _padded(np.append(y, np.clip(heights, y.min() - slack, y.max() + slack)))
-        bottom, top = self.ax.get_ylim()
-        self.ax.set_ylim(min(low, bottom), max(high, top))
+    if theta is not None:
+        raise InputError(
+            "theta= goes with data, as in plot.fit(X, y, theta=...), not with a result."
+        )
+    if prediction and all(isinstance(each, Descent) for each in results):
+        raise InputError("A prediction band needs a fit from lm. A run has no standard errors.")
+    return results
 
 
-def _padded(values: Array) -> tuple[float, float]:
-    low, high = float(values.min()), float(values.max())
-    margin = 0.06 * (high - low if high - low > 1e-12 * abs(high) else abs(high) or 1.0)
-    return low - margin, high + margin
+def _shown_theta(result: Any) -> Array:
+    if isinstance(result, Descent):
+        return result.thetas[run_curves.shown_entry(result)]
+    return np.nan_to_num(result.theta)  # a fit has NaN for a column that it set aside
 
 
-def _evenly_along(run: Descent, end: int, count: int = 9) -> thinning.Indices:
-    """Entries before the last one shown, whose lines are spread out, not bunched at the end."""
-    if run.status == "diverged":
-        return thinning.spaced(run.steps[: end - 1], count)
-    entries = thinning.spaced(run.steps[:end], 300)
-    factor = run.objective.factor
-    # The distance between two lines, with the slopes counted more, since the eye does too.
-    places = factor.scaling.to_scaled(run.thetas[entries] - run.thetas[end - 1]) @ factor.R.T
-    places[:, 0] *= min(1.0, 2 * factor.y_spread / factor.y_size) or 1.0
-    left = np.minimum.accumulate(np.hypot.reduce(places, axis=1, initial=0))
-    chosen = entries[np.unique((-left).searchsorted(-np.linspace(left[0], 0, count + 1)[:-1]))]
-    return chosen[chosen < end - 1]
+def draw_results(
+    ax: Axes,
+    results: Sequence[Any],
+    models: Sequence[Any],
+    labels: Sequence[str] | None = None,
+    residuals: bool = False,
+    prediction: bool = False,
+    level: float = 0.95,
+) -> None:
+    """Runs and fits on their data, with the legend and the heading."""
+    earlier = scatter.earlier_fits(ax)
+    alone = len(results) == 1 and not earlier
+    names = labels or _names(results, in_full=bool(earlier))
+    dots = scatter.draw_data(ax, models, by_group=alone)
+    keys: list[Key] = [(artist, artist.get_label()) for artist in earlier]
+    extras, reached = list[Key](), []
+    for i, (result, model, name) in enumerate(zip(results, models, names, strict=True)):
+        index, theta = len(earlier) + i, _shown_theta(result)
+        drawn = Predictions(ax, model, theta, name, None if alone else index)
+        keys += drawn.keys(dots)
+        is_run = isinstance(result, Descent)
+        diverged = is_run and result.status == "diverged"
+        reached.append(run_curves.thetas_so_far(result) if diverged and alone else theta[None])
+        if is_run and alone:
+            extras += run_curves.draw_earlier(ax, model, result)
+        elif not is_run and (alone or prediction):
+            extras += draw_bands(ax, result, drawn, prediction, level)
+        if residuals:
+            colour = line_style(index)["color"]
+            if alone:
+                colour = colours().grey if len(drawn.artists) > 1 else RED
+            extras.append(scatter.draw_residuals(ax, model, theta, colour))
+    keys += scatter.frame_predictions(ax, models, reached)
+    if all(isinstance(result, Descent) for result in results) and not earlier:
+        extras += run_curves.draw_optimum(ax, models, results)
+    first_of_each_name = {name: artist for artist, name in reversed(extras)}
+    keys += [(first_of_each_name[name], name) for name in dict.fromkeys(n for _, n in extras)]
+    legend(ax, keys)
+    notes = _notes(results[0], names[0], len(drawn.artists) > 1) if alone else []
+    heading(ax, scatter.panel_title(models[0]), *notes, *scatter.rows_notes(models[0]))
+
+
+def _notes(result: Any, name: str, by_group: bool) -> list[str]:
+    """The groups take the legend, so there the note says what the lines are."""
+    notes = [f"{name[:1].upper()}{name[1:]}."] if by_group else []
+    if not isinstance(result, Descent):
+        if np.isfinite(result.r_squared):
+            notes.append(f"R² = {number(result.r_squared, 3)}.")
+    elif result.problem.ridge:
+        notes.append(f"With {captions.penalty_words(result.problem)}.")
+    return notes
+
+
+def _names(results: Sequence[Any], in_full: bool) -> list[str]:
+    """What tells each result from the others. `in_full`: name the model even if they share it."""
+    problems = [result.problem for result in results]
+    runs = [result for result in results if isinstance(result, Descent)]
+    models = [captions.model_name(problem) for problem in problems]
+    settings = {tuple(captions.settings_words(run, runs)) for run in runs}
+    # How a run got to its optimum matters only if nothing else tells it from the others.
+    kinds = {
+        (model, problem.describe_cost()) for model, problem in zip(models, problems, strict=True)
+    }
+    brief = len(kinds) == len(results) > 1 and all(run.status == "converged" for run in runs)
+    names = []
+    for result, model in zip(results, distinct(models, 60), strict=True):
+        words = [model] if in_full or len(set(models)) > 1 else []
+        if isinstance(result, Descent):
+            if len(settings) > 1 and not brief:
+                words += captions.settings_words(result, runs)
+            words += captions.cost_words(result.problem, problems)
+            if not (brief and words):
+                words.append(run_curves.step_name(result))
+        else:
+            if runs or not words:
+                words.append("least squares")
+            words += captions.weighting_words(result.problem, problems)
+        if len({len(problem.y) for problem in problems}) > 1 and result.problem.formula:
+            words.append(counted(len(result.problem.y), "row"))
+        names.append(", ".join(words))
+    return captions.numbered_if_alike(names, "no.")
+
+
+def _draw_data_alone(ax: Axes, problem: Problem) -> None:
+    model = data_alone(problem)
+    assert model.view is not None
+    dots, notes = scatter.draw_data(ax, [model], by_group=True), scatter.rows_notes(model)
+    if model.view.groups:
+        legend(ax, list(zip(dots, model.view.groups.names, strict=True)))
+    if not len(model.view.features):
+        notes.insert(0, f"The first of {problem.features.shape[1]:,} features.")
+    heading(ax, "Data", *notes)
+
+
+def _draw_given(ax: Axes, problem: Problem, theta: Array, name: str, residuals: bool) -> None:
+    earlier, (model,) = scatter.earlier_fits(ax), models_of([problem], [theta])
+    dots = scatter.draw_data(ax, [model], by_group=not earlier)
+    drawn = Predictions(ax, model, theta, name, len(earlier) or None)
+    keys: list[Key] = [(artist, artist.get_label()) for artist in earlier]
+    keys += drawn.keys(dots) + scatter.frame_predictions(ax, [model], [theta[None]])
+    by_group = len(drawn.artists) > 1
+    if residuals:
+        colour = colours().grey if by_group or earlier else RED
+        keys.append(scatter.draw_residuals(ax, model, theta, colour))
+    legend(ax, keys)
+    title = "Data and hypothesis" if model.view else scatter.panel_title(model)
+    notes = [f"{name}." if by_group else "", problem.describe_cost(), *scatter.rows_notes(model)]
+    heading(ax, title, *notes)
+
+
+def _cost(problem: Problem, theta: Array) -> float:
+    objective = make_objective(problem, scaled=False)
+    with np.errstate(all="ignore"):
+        cost = float(objective.costs(theta[None], objective.anchor(problem, theta))[0])
+    if not np.isfinite(cost):
+        raise InputError("theta is so large that its cost does not fit in float64.")
+    return cost
+
+
+def _equation(problem: Problem, theta: Array) -> str:
+    """h(x) written out, or θ as a list if that would be long."""
+    if len(theta) > 3:
+        values = [number(value) for value in theta[:6]]
+        return f"θ = ({', '.join(values)}{', …' if len(theta) > 6 else ''})"
+    terms = []
+    for j, (value, name) in enumerate(zip(theta, problem.names, strict=True)):
+        size = number(abs(value) if j else value)
+        if j >= problem.intercept:
+            size += f" × {short(unquoted(name), 20)}"
+        if j:
+            terms.append("−" if value < 0 else "+")
+        terms.append(size)
+    return "h = " + " ".join(terms)

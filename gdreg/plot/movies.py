@@ -3,7 +3,7 @@
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -11,20 +11,24 @@ from typing import Any, BinaryIO
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_hex, to_rgb
 from PIL import Image
 
-from gdreg.plot.canvas import BLUE, INK
 from gdreg.support.errors import InputError
 
 HOLD = 1.5  # seconds on the last frame, before it starts again
 CLEAR = 255  # the place in the palette that stands for no colour
 
 
-def write_gif(images: Iterator[Image.Image], fps: float, file: Path | BinaryIO) -> None:
-    """All frames share one palette. Choosing one for each is most of the usual cost of a GIF."""
+def write_gif(
+    images: Iterator[Image.Image], fps: float, file: Path | BinaryIO, inks: Sequence[str]
+) -> None:
+    """All frames share one palette. Choosing one for each is most of the usual cost of a GIF.
+
+    `inks` are the colours of what moves.
+    """
     first = next(images)
-    palette = _palette(first)
+    palette = _palette(first, inks)
     frames, before = [], np.array(CLEAR, np.uint8)
     for image in chain([first], images):
         frame = image.quantize(palette=palette, dither=Image.Dither.NONE)
@@ -40,16 +44,17 @@ def write_gif(images: Iterator[Image.Image], fps: float, file: Path | BinaryIO) 
     )  # fmt: skip
 
 
-def _palette(image: Image.Image) -> Image.Image:
+def _palette(image: Image.Image, inks: Sequence[str]) -> Image.Image:
     """The first frame's colours, and the tints that later lines and text will need."""
     counted: Any = image.getcolors(image.width * image.height)
     commonest = [colour for _, colour in sorted(counted, reverse=True)[:30]]
-    others = image.quantize(190, Image.Quantize.FASTOCTREE).getpalette() or []
-    found = np.vstack([commonest, np.reshape(others, (-1, 3))[:190]])
-    shares = np.linspace(0, 1, 16)[:, None]
-    tints = [255 * (1 - shares * (1 - np.array(to_rgb(colour)))) for colour in (BLUE, INK)]
-    # Pillow looks up white as 252, so any colour within 6 of that could be taken for the page.
-    colours = np.vstack([*tints, found[found.min(axis=1) < 246]])
+    page, shares = np.array(image.getpixel((0, 0))), np.linspace(0, 1, 16)[:, None]
+    tints = np.vstack([page + shares * (255 * np.array(to_rgb(ink)) - page) for ink in inks])
+    room = CLEAR - len(commonest) - len(tints)
+    others = image.quantize(room, Image.Quantize.FASTOCTREE).getpalette() or []
+    found = np.vstack([tints, commonest, np.reshape(others, (-1, 3))[:room]])
+    # Pillow looks up a colour only roughly, so any near to the page's could be taken for it.
+    colours = np.vstack([page, found[np.abs(found - page).max(axis=1) > 9][: CLEAR - 1]])
     palette = Image.new("P", (1, 1))
     # Repeats fill it up. The first of equal colours is the one used, so CLEAR never is.
     palette.putpalette(np.resize(colours.round(), (256, 3)).astype(np.uint8).tobytes())
@@ -63,11 +68,12 @@ def write_mp4(images: Iterator[Image.Image], fps: float, file: Path) -> None:
             "An MP4 needs ffmpeg, which was not found. Install it, or save a .gif, which does not."
         )
     first = next(images)
+    page = to_hex(tuple(np.array(first.getpixel((0, 0))) / 255))
     command = [
         program, "-loglevel", "error", "-f", "rawvideo", "-pix_fmt", "rgb24", "-r", str(fps),
         "-s", f"{first.width}x{first.height}", "-i", "-",
         # Players want even sides, and this format of pixel.
-        "-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white", "-pix_fmt", "yuv420p", str(file),
+        "-vf", f"pad=ceil(iw/2)*2:ceil(ih/2)*2:color={page}", "-pix_fmt", "yuv420p", str(file),
     ]  # fmt: skip
     with tempfile.TemporaryFile() as log:
         ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log)

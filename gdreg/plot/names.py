@@ -37,7 +37,10 @@ def distinct(names: Sequence[Any], most: int) -> list[str]:
     starts = [short(text, most, 0) for text in texts]
     alike = [starts.count(start) > 1 for start in starts]  # these keep some of their end too
     for tail in [(most - 1) // 2, *range(1, most)]:
-        cut = [short(text, most, tail * both) for text, both in zip(texts, alike, strict=True)]
+        cut = [
+            short(text, most, tail if keeps_end else 0)
+            for text, keeps_end in zip(texts, alike, strict=True)
+        ]
         if len(set(cut)) == len(set(whole)):
             return cut
     return [f"{i}:{short(text, max(most - 3, 2), 0)}" for i, text in enumerate(texts, start=1)]

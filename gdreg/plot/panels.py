@@ -1,30 +1,28 @@
 """`overview`: the fit, the cost history and the path on the contours, side by side."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from gdreg.descent import Descent
-from gdreg.plot.canvas import new_sheet, styled
-from gdreg.plot.contours import draw_map, make_map, shared_plane
+from gdreg.plot.arguments import one_run
+from gdreg.plot.canvas import new_figure
+from gdreg.plot.captions import model_name, run_names
+from gdreg.plot.contours import draw_contours
 from gdreg.plot.costs import draw_costs
-from gdreg.plot.fitted import Picture
-from gdreg.plot.geometry import Plane
-from gdreg.plot.lettering import heading, legend, level_headings, plain
+from gdreg.plot.fitted import draw_results
+from gdreg.plot.headings import align_headings, heading, headline
+from gdreg.plot.legends import legend
+from gdreg.plot.lines import Trace
+from gdreg.plot.models import models_of
 from gdreg.plot.names import short
-from gdreg.plot.runs import Trace, one_run, run_names
+from gdreg.plot.paths import Subject, subject_of_runs
+from gdreg.plot.run_curves import shown_entry
 from gdreg.support.display import counted
 
 SIZE = (12.0, 4.7)  # inches, in print
 SHAPE = 0.9  # about a panel's height over its width
-
-
-class Panels(NamedTuple):
-    picture: Picture
-    cost: Trace
-    path: Trace
 
 
 def overview(
@@ -35,40 +33,30 @@ def overview(
     style: str = "print",
 ) -> Figure:
     """`fit`, `convergence` and `contour` of a run, together. The options are `contour`'s."""
-    plane = shared_plane([one_run(run, "overview")], coefficients, scaled)
-    figure = new_sheet(*SIZE, style)
-    with styled(style):
-        draw_panels(figure, run, plane)
-        outcome = f": {run.status} after {counted(int(run.steps[-1]), 'step')}"
-        guess = run.alpha is None and len(run.steps) == 1
-        headline(figure, run_title(run) + outcome * (not guess))
+    subject = subject_of_runs([one_run(run, "overview")], coefficients, scaled)
+    title = run_title(run)
+    if len(run.steps) > 1 or not run.settings.from_path:  # a lone θ has no outcome
+        title += f": {run.status} after {counted(int(run.steps[-1]), 'step')}"
+    with new_figure(*SIZE, style) as figure:
+        left, middle, right = figure.subplots(1, 3)
+        draw_results(left, [run], models_of([run.problem], [run.thetas[shown_entry(run)]]))
+        draw_histories(middle, right, subject)
+        align_headings(figure.axes)
+        headline(figure, title)
     return figure
 
 
-def draw_panels(figure: Figure, run: Descent, plane: Plane, still: bool = True) -> Panels:
-    """An animation is not `still`: it shows one line at a time, without the earlier ones."""
-    axes = left, middle, right = figure.subplots(1, 3)
-    picture = Picture(left, run.problem)
-    keys = picture.draw_run(run, earlier=still)[1]
-    legend(left, keys if still else [(keys[0][0], "this step"), *keys[1:]])
-    (cost,), keys = draw_costs(middle, [run], ["descent"])
-    legend(middle, keys)
-    heading(middle, "Cost during descent")
-    (path,), keys = draw_map(right, make_map([run], plane, SHAPE), ["path"])
-    legend(right, keys)
-    level_headings(axes)
-    return Panels(picture, cost, path)
+def draw_histories(middle: Axes, right: Axes, subject: Subject) -> list[list[Trace]]:
+    """The panels of the costs and of the paths. Gives the lines of each run, its path last."""
+    runs, several = subject.runs, len(subject.runs) > 1
+    costs = draw_costs(middle, runs, subject.names if several else ["descent"])
+    legend(middle, costs.keys)
+    heading(middle, "Cost during descent", *costs.notes)
+    contours = draw_contours(right, subject if several else subject._replace(names=["path"]), SHAPE)
+    legend(right, contours.keys[len(runs) :] if several else contours.keys)  # names go in once
+    heading(right, contours.title, *contours.notes)
+    return [[*lines, path] for lines, path in zip(costs.traces, contours.traces, strict=True)]
 
 
 def run_title(run: Descent) -> str:
-    model = run.problem.formula or run.problem.describe()
-    return f"{short(model, 44)}  ({run_names([run])[0]})"
-
-
-def headline(figure: Figure, words: str, share: float = 1.0) -> None:
-    """A title for the whole figure, within this share of its width."""
-    size = mpl.rcParams["font.size"]
-    title = plain(figure.suptitle(words, x=0.01, ha="left", fontsize=1.3 * size))
-    for _ in range(20):
-        if title.get_window_extent().width > 0.97 * share * figure.bbox.width:
-            title.set_fontsize(0.94 * float(title.get_fontsize()))
+    return f"{short(model_name(run.problem), 44)}  ({run_names([run])[0]})"

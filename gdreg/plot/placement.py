@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -12,7 +11,8 @@ from matplotlib.transforms import Bbox
 
 from gdreg.data.inputs import Array
 from gdreg.plot.geometry import Frame, until_exit
-from gdreg.plot.lettering import plain
+from gdreg.plot.text import as_written
+from gdreg.plot.theme import colours, font_size
 
 _AROUND = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1)]
 
@@ -60,7 +60,8 @@ class Labels(Artist):
             }
             arrow = self._ax.annotate(
                 "", (0, 0), (0, 0), textcoords="offset points", arrowprops=head, gid="outcome",
-                fontsize=2 * mpl.rcParams["font.size"], annotation_clip=False, in_layout=False,
+                color=colour,
+                fontsize=font_size(2), annotation_clip=False, in_layout=False,
             )  # fmt: skip
             self.beside(line[0], "diverged", color=colour, gid="outcome")
             self._exits.append((line, arrow, self._labels[-1][1]))
@@ -71,18 +72,19 @@ class Labels(Artist):
             self._add(points, words, False, **look)
 
     def _add(self, points: Array, words: str, beside: bool, **look: Any) -> None:
-        backing = {"boxstyle": "round,pad=0.12", "facecolor": "white", "linewidth": 0, "alpha": 0.8}
-        look = {"fontsize": 0.85 * mpl.rcParams["font.size"], "bbox": backing, **look}
+        page = colours().page
+        backing = {"boxstyle": "round,pad=0.12", "facecolor": page, "linewidth": 0, "alpha": 0.8}
+        look = {"fontsize": font_size(0.85), "bbox": backing, **look}
         label = self._ax.annotate(
             words, tuple(points[0]), (0, 0), textcoords="offset points", ha="center", va="center",
             annotation_clip=False, in_layout=False, zorder=9 if beside else 2.5, **look,
         )  # fmt: skip
-        plain(label)
+        as_written(label)
         self._labels.append((label, points, beside))
 
     def _point_arrows(self) -> list[Array]:
-        """Also gives the pixels of each line's last stretch, for the labels to keep off."""
-        to_pixels, box, stretches = self._ax.transData, self._ax.bbox, []
+        """Also gives the pixels of each line's last segment, for the labels to keep off."""
+        to_pixels, box, segments = self._ax.transData, self._ax.bbox, []
         frame = Frame(np.array(box.min), np.array(box.max), False)
         for line, arrow, anchor in self._exits:
             inside = until_exit(to_pixels.transform(line), frame)[0]
@@ -90,8 +92,8 @@ class Labels(Artist):
             anchor[0] = to_pixels.inverted().transform(tip)
             arrow.xy = tuple(anchor[0])
             arrow.set_position(tuple(back / (np.hypot(*back) or 1.0)))
-            stretches.append(np.linspace(tip, tip + back, 100))
-        return stretches
+            segments.append(np.linspace(tip, tip + back, 100))
+        return segments
 
     def draw(self, renderer: Any) -> None:
         ax, point = self._ax, renderer.points_to_pixels(1.0)
@@ -120,7 +122,7 @@ class Labels(Artist):
             for box in taken:
                 blocked |= ((low < box.max) & (high > box.min)).all(axis=1)
             hidden = (np.abs(obstacles - centres[:, None]) < half + 2 * point).all(axis=2).sum(1)
-            best = int(np.argmin(100 * blocked + 1.6 * np.minimum(hidden, 2) + penalty))
+            best = int(np.argmin(np.where(blocked, 100, 0) + 1.6 * np.minimum(hidden, 2) + penalty))
             if not beside and (blocked[best] or hidden[best]):
                 label.set_visible(False)
                 continue
@@ -148,5 +150,6 @@ def _around(
         Bbox([at - unit / 3, at + unit / 3]) for at in named if np.hypot(*at - anchor) > unit / 2
     ]
     for box in taken + others:
-        penalty += 8 * ((box.min < pointers) & (pointers < box.max)).all(axis=2).any(axis=0)
+        crosses = ((box.min < pointers) & (pointers < box.max)).all(axis=2).any(axis=0)
+        penalty[crosses] += 8
     return centres, penalty

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from gdreg.comparison.measure import excess_costs, optimum_of
 from gdreg.data.inputs import flag, number_in, whole_number
@@ -14,9 +15,13 @@ from gdreg.descent import Descent, gradient_descent
 from gdreg.objective import Objective, curvature, make_forecast
 from gdreg.plot.canvas import panel
 from gdreg.plot.costs import draw_costs
-from gdreg.plot.lettering import heading, legend
+from gdreg.plot.headings import heading
+from gdreg.plot.legends import legend
+from gdreg.plot.theme import colours
 from gdreg.plot.ticks import number
 from gdreg.support.errors import DescentWarning, InputError
+
+_FOUR_STYLES = (0, 2, 3, 1)  # so that the good rate is green, and the diverging one red
 
 
 def learning_rates(
@@ -57,34 +62,40 @@ def learning_rates(
         rates = _four_rates(objective, steps) if alphas is None else _checked(alphas)
         runs = [gradient_descent(X, y, alpha=rate, progress=False, **options) for rate in rates]
 
+    optimum, limit = optimum_of(runs[0]).theta, objective.over_L(2)
+    names = [f"α = {number(run.rates[0])}: {_outcome(run, optimum)}" for run in runs]
+    styles = _FOUR_STYLES if alphas is None else None
     with panel(ax, style) as axes:
-        optimum = optimum_of(runs[0])[0]
-        names = [
-            f"α = {number(a)}: {_fate(run, optimum)}" for a, run in zip(rates, runs, strict=True)
-        ]
-        traces, keys = draw_costs(axes, runs, names, pens=(0, 2, 3, 1) if alphas is None else None)
-        note = f"{'Scaled' if objective.scaled else 'Unscaled'} features: descent diverges above "
-        note += f"α = {number(objective.over_L(2), 3)}."
-        # J falls smoothly even while θ jumps from side to side, so the jumps get marks.
+        traces, keys, notes = draw_costs(axes, runs, names, styles=styles)
+        features = "Scaled" if objective.scaled else "Unscaled"
+        notes.append(f"{features} features: descent diverges above α = {number(limit, 3)}.")
         jumping = [
             trace.line
-            for rate, trace in zip(rates, traces, strict=True)
-            if rate > objective.over_L(2) / 2 and trace.line.get_marker()
+            for rate, (trace,) in zip(rates, traces, strict=True)
+            if rate > limit / 2 and trace.line.get_marker()
         ]
         for line in jumping:
-            beyond = np.asarray(line.get_xydata())[1::2]
-            look: dict[str, Any] = {
-                "marker": line.get_marker(),
-                "color": line.get_color(),
-                "zorder": 4,
-            }
-            axes.scatter(*beyond.T, s=line.get_markersize() ** 2, facecolor="white",
-                         linewidth=line.get_markeredgewidth(), **look)  # fmt: skip
-        note += " At a hollow mark, θ has jumped to the far side of the valley." * bool(jumping)
-        note += f" {runs[0].problem.describe_cost()}".rstrip()
+            _mark_jumps(axes, line)
+        if jumping:
+            notes.append("At a hollow mark, θ has jumped to the far side of the valley.")
         legend(axes, keys)
-        heading(axes, "What the learning rate does", note)
+        heading(axes, "What the learning rate does", *notes)
     return axes
+
+
+def _mark_jumps(ax: Axes, line: Line2D) -> None:
+    """J falls smoothly even while θ jumps from side to side, so every other mark is hollow."""
+    x, y = np.asarray(line.get_xydata())[1::2].T
+    ax.scatter(
+        x,
+        y,
+        s=line.get_markersize() ** 2,
+        marker=line.get_marker(),
+        color=line.get_color(),
+        facecolor=colours().page,
+        linewidth=line.get_markeredgewidth(),
+        zorder=4,
+    )
 
 
 def _checked(alphas: Any) -> list[float]:
@@ -108,16 +119,16 @@ def _four_rates(objective: Objective, steps: int) -> list[float]:
     return [float(f"{(1 - factor) * objective.over_L(2) / 2:.3g}") for factor in factors]
 
 
-def _fate(run: Descent, optimum: Any) -> str:
+def _outcome(run: Descent, optimum: Any) -> str:
     if run.status == "diverged":
         return "diverges"
     excess = excess_costs(run, run.thetas, optimum)
     left = excess[-1] / excess[0] if excess[0] else 0.0
-    pull = 2 * run.rates[0] / run.objective.over_L(2)  # αL
-    if pull > 1.5:
+    alpha_L = 2 * run.rates[0] / run.objective.over_L(2)
+    if alpha_L > 1.5:
         return "oscillates"
     if left < 1e-4:
         return "good"
-    if pull < 0.3:
+    if alpha_L < 0.3:
         return "too small" if left > 0.01 else "a little slow"
     return "good, though slow along the valley"

@@ -12,13 +12,14 @@ from gdreg.inference import Fit
 from gdreg.inference.estimates import weighted
 from gdreg.inference.influence import influence
 from gdreg.plot import thinning
-from gdreg.plot.canvas import BLUE, GREY, INK, RED, dress, new_sheet, points, styled
-from gdreg.plot.fitted import draw_points, thinned_note
-from gdreg.plot.lettering import heading, level_headings, name_axes
+from gdreg.plot.axis_names import name_axes
+from gdreg.plot.canvas import new_figure, style_axes
+from gdreg.plot.headings import align_headings, heading, headline
 from gdreg.plot.names import distinct, short, unquoted
-from gdreg.plot.panels import headline
 from gdreg.plot.placement import Labels
+from gdreg.plot.scatter import draw_points, thinned_note
 from gdreg.plot.smoothing import lowess
+from gdreg.plot.theme import RED, colours, line_width
 from gdreg.plot.ticks import number, space_ticks
 from gdreg.support.display import counted
 from gdreg.support.errors import InputError
@@ -33,14 +34,14 @@ def diagnostics(fit: Fit, *, style: str = "print") -> Figure:
     """
     if not isinstance(fit, Fit):
         raise InputError(f"diagnostics takes the result of lm; got {type(fit).__name__}.")
-    figure, problem, measures = new_sheet(9.6, 7.6, style), fit.problem, influence(fit)
+    problem, measures = fit.problem, influence(fit)
     fitted, standard, hat = measures[".fitted"], measures[".std.resid"], measures[".hat"]
     residuals = weighted(problem, fit.residuals)
     if problem.weights is not None:
         residuals = np.where(problem.weights > 0, residuals, np.nan)
     across, up = f"fitted {short(unquoted(problem.response))}", "standardised residual"
 
-    with styled(style):
+    with new_figure(9.6, 7.6, style) as figure:
         first, second, third, fourth = axes = figure.subplots(2, 2).ravel()
         _draw_rows(first, fit, "Residuals against fitted", fitted, residuals, residuals)
         name_axes(first, across, "residual" if problem.weights is None else "weighted residual")
@@ -56,7 +57,7 @@ def diagnostics(fit: Fit, *, style: str = "print") -> Figure:
 
         distances = measures[".cooksd"]
         largest = float(np.max(distances, initial=0, where=np.isfinite(distances)))
-        note = "Dashed lines: Cook's distance." * (largest > 0)
+        note = "Dashed lines: Cook's distance." if largest > 0 else ""
         labels = _draw_rows(
             fourth, fit, "Residuals against leverage", hat, standard, distances, note=note
         )
@@ -65,9 +66,9 @@ def diagnostics(fit: Fit, *, style: str = "print") -> Figure:
         name_axes(fourth, "leverage", up)
 
         for ax in (first, fourth):
-            ax.axhline(0, color=GREY, linewidth=points(0.6), linestyle=":", zorder=1)
-        level_headings(axes[:2])
-        level_headings(axes[2:])
+            ax.axhline(0, color=colours().grey, linewidth=line_width(0.6), linestyle=":", zorder=1)
+        align_headings(axes[:2])
+        align_headings(axes[2:])
         headline(figure, f"Diagnostics: {short(problem.describe(), 100)}")
     return figure
 
@@ -86,7 +87,7 @@ def _draw_rows(
     ax: Axes, fit: Fit, title: str, x: Array, y: Array, extremity: Array, smooth: bool = True,
     note: str = "",
 ) -> Labels:  # fmt: skip
-    dress(ax)
+    style_axes(ax)
     space_ticks(ax, nbins=6)
     labels, rows = Labels(ax), np.flatnonzero(np.isfinite(x) & np.isfinite(y))
     if not len(rows):
@@ -102,16 +103,17 @@ def _draw_rows(
     draw_points(ax, x[drawn], y[drawn])
     ax.margins(0.07, 0.16)
     labels.avoid(np.column_stack([x, y])[drawn])
-    ax.scatter(x[named], y[named], s=points(3.2) ** 2, color=RED, marker="D", lw=0, zorder=4)
+    ax.scatter(x[named], y[named], s=line_width(3.2) ** 2, color=RED, marker="D", lw=0, zorder=4)
     names = distinct([fit.problem.labels[rows[i]] for i in named], 24)
     for i, name in zip(named, names, strict=True):
-        labels.beside((x[i], y[i]), name, color=INK)
+        labels.beside((x[i], y[i]), name, color=colours().ink)
     if smooth and np.ptp(x):
-        ax.plot(*lowess(x, y), color=BLUE, zorder=3, label="lowess", scaley=False)
+        ax.plot(*lowess(x, y), color=colours().main, zorder=3, label="lowess", scaley=False)
     ax.autoscale_view()
+    notes = [note]
     if lost := fit.nobs - len(rows):
-        note += f" Not shown: {counted(lost, 'row')} of leverage 1."
-    heading(ax, title, f"{note} {thinned_note(len(drawn), len(rows))}".strip())
+        notes.append(f"Not shown: {counted(lost, 'row')} of leverage 1.")
+    heading(ax, title, *notes, thinned_note(len(drawn), len(rows)))
     return labels
 
 
@@ -120,7 +122,14 @@ def _draw_quartile_line(ax: Axes, values: Array) -> None:
         ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
         (low, high), x = np.quantile(values, [0.25, 0.75]), np.array(ax.get_xlim())
         y = (low + high) / 2 + x * (high - low) / (2 * ndtri(0.75))
-        ax.plot(x, y, color=BLUE, linestyle="--", linewidth=points(0.8), label="quartile line")
+        ax.plot(
+            x,
+            y,
+            color=colours().main,
+            linestyle="--",
+            linewidth=line_width(0.8),
+            label="quartile line",
+        )
 
 
 def _draw_cooks_contours(ax: Axes, labels: Labels, rank: int, largest: float) -> None:
@@ -136,5 +145,11 @@ def _draw_cooks_contours(ax: Axes, labels: Labels, rank: int, largest: float) ->
         for side in (1, -1):
             curve = np.column_stack([hat, side * np.sqrt(level * rank * (1 - hat) / hat)])
             name = f"Cook's distance {level:g}"
-            ax.plot(*curve.T, color=GREY, linestyle="--", linewidth=points(0.6), label=name)
-            labels.on(curve[::-2], number(level), color=GREY)
+            ax.plot(
+                *curve.T,
+                color=colours().grey,
+                linestyle="--",
+                linewidth=line_width(0.6),
+                label=name,
+            )
+            labels.on(curve[::-2], number(level), color=colours().grey)

@@ -29,14 +29,14 @@ def tick(value: float, digits: int = 12, powers: bool = True) -> str:
     >>> [tick(value) for value in (1999, 25000, 1e9, 1e9 + 0.5)]
     ['1999', '25,000', '10⁹', '1,000,000,000.5']
     """
-    comma = "," * bool(abs(value) >= 1e4)  # a smaller one may be a year
+    comma = "," if abs(value) >= 1e4 else ""  # a smaller one may be a year
     full = f"{Decimal(f'{value + 0:.{digits}g}'):{comma}f}".replace("-", "−")
     if powers and value and not 1e-4 <= abs(value) < 1e7:
         return min(number(value, digits), full, key=len)
     return full
 
 
-class Written(ScalarFormatter):
+class FullFormatter(ScalarFormatter):
     """Each tick in full, with no multiplier or offset unless `ticklabel_format` asks for one."""
 
     def __init__(self) -> None:
@@ -52,23 +52,26 @@ class Written(ScalarFormatter):
         self.multiplier = self.powers
 
     @property
-    def usual(self) -> bool:
+    def scientific(self) -> bool:
+        """Whether the caller has asked for matplotlib's multiplier or offset."""
         return bool(self.multiplier or self.get_useOffset() or self.offset)
 
     def set_locs(self, locs: Any) -> None:
-        super().set_locs(locs if self.usual else [])
+        super().set_locs(locs if self.scientific else [])
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        if self.usual:
+        if self.scientific:
             return super().__call__(x, pos)
         axis: Any = self.axis
         low, high = map(float, axis.get_view_interval())
-        shared = math.log10(max(abs(low), abs(high)) / abs(high - low))  # digits, by every tick
-        powers = self.powers and not (shared > 4 and 1 < abs(x) < 1e15)  # its neighbours have none
+        # The leading digits that all the ticks share. If they are many, a round tick is written
+        # in full like its neighbours, and not as a power of ten.
+        shared = math.log10(max(abs(low), abs(high)) / abs(high - low))
+        powers = self.powers and not (shared > 4 and 1 < abs(x) < 1e15)
         return tick(x, min(max(math.ceil(shared) + 3, 12), 16), powers)
 
 
-class Named(Written):
+class NameFormatter(FullFormatter):
     """A name at each of 0, 1, 2, …"""
 
     def __init__(self, names: Sequence[str]) -> None:
@@ -79,8 +82,11 @@ class Named(Written):
         return self.names.get(x, "")
 
 
-class Roomy(Locator):
-    """matplotlib spaces ticks for labels of about four digits, and house prices have six."""
+class SpacedLocator(Locator):
+    """Another locator's ticks, with some left out if their labels would touch.
+
+    matplotlib leaves room for about four digits, and house prices have six.
+    """
 
     def __init__(self, usual: Locator, font: float) -> None:
         self.usual, self.font = usual, font
@@ -110,14 +116,15 @@ class Roomy(Locator):
         return rounder if len(rounder) > 1 else max(rounder, ticks[::every], key=len)
 
 
-def space_ticks(ax: Any, **options: Any) -> None:
+def space_ticks(ax: Any, names: str = "xyz", **options: Any) -> None:
     """`locator_params` for the axes whose ticks are automatic. Other locators refuse options."""
-    for name in "xyz" if ax.name == "3d" else "xy":
-        if isinstance(getattr(ax, f"{name}axis").get_major_locator(), MaxNLocator | Roomy):
+    for name in names:
+        axis = getattr(ax, f"{name}axis", None)
+        if axis and isinstance(axis.get_major_locator(), MaxNLocator | SpacedLocator):
             ax.locator_params(name, **options)
 
 
-def make_room(axis: Any, font: float) -> None:
+def keep_ticks_apart(axis: Any, font: float) -> None:
     """Ticks that were placed by hand, or on a log scale, are left as they are."""
     if isinstance(usual := axis.get_major_locator(), MaxNLocator):
-        axis.set_major_locator(Roomy(usual, font))
+        axis.set_major_locator(SpacedLocator(usual, font))

@@ -1,13 +1,25 @@
 """How to look at a model's data: along its one predictor, if it has only one. NumPy alone."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.support.errors import InputError
+
+PROBES = np.array([1.0, 513.0, 1025.0])  # values of x that show how the features depend on it
+
+
+class Groups(NamedTuple):
+    """Rows that have a curve each: those at one level of a factor, or of each of several."""
+
+    names: tuple[str, ...]
+    of_rows: NDArray[np.intp]  # each row's place in `names`; −1 if its features do not show it
+    of_grid: NDArray[np.intp]
 
 
 class View(NamedTuple):
@@ -18,6 +30,7 @@ class View(NamedTuple):
     grid: Array
     features: Array
     levels: tuple[str, ...] = ()  # the names of 0, 1, 2, … if the predictor is a factor
+    groups: Groups | None = None  # their grids follow one another, with a NaN after each
 
 
 def view_of(problem: Problem) -> View | None:
@@ -25,20 +38,20 @@ def view_of(problem: Problem) -> View | None:
     features, names = problem.features, problem.names[problem.intercept :]
     if not names:
         rows = np.arange(float(len(features)))
-        return View("row", rows, _across(rows, 2), np.empty((2, 0)))
+        return View("row", rows, grid_across(rows, 2), np.empty((2, 0)))
     recipe: Any = problem.recipe
     alone = problem.formula is not None and len(recipe.variables) == 1
     if alone and len(recipe.levels) == 1 and recipe.levels[0]:
         return _of_factor(problem, recipe.levels[0])
     if len(names) == 1:
-        grid = _across(features[:, 0])
+        grid = grid_across(features[:, 0])
         return View(names[0], features[:, 0], grid, grid[:, None])
     powers = np.arange(1, len(names) + 1)
     found = _of_variable(problem) if alone else None
     return found or _if_made_by(lambda x: x[:, None] ** powers, names[0], features[:, 0], features)
 
 
-def _across(x: Array, count: int = 200) -> Array:
+def grid_across(x: Array, count: int = 200) -> Array:
     low, high = x.min(), x.max()
     margin = 0.0 if high > low else abs(low) / 10 or 1.0
     return np.linspace(low - margin, high + margin, count)
@@ -59,33 +72,45 @@ def _of_factor(problem: Problem, levels: tuple[str, ...]) -> View | None:
 
 
 def _of_variable(problem: Problem) -> View | None:
-    """A run keeps features and not the table, so read x back from a column that is a + bx."""
     (name,) = problem.recipe.variables
 
     def make(x: Array) -> Array:
         return problem.recipe.features({name: x})
 
-    for j, column in enumerate(problem.features.T[:8]):
-        x = np.array([1.0, 1025.0])
-        try:
-            for _ in range(2):  # the second time from the data's own range, to keep the digits
-                ends = np.array([x.min(), x.max()])
-                low, high = make(ends)[:, j]
-                x = ends[0] + (column - low) * (np.ptp(ends) / (high - low))
-            if np.isfinite(x).all() and (view := _if_made_by(make, name, x, problem.features)):
+    with suppress(InputError):  # such as the log of a negative guess
+        for x in read_back(make, problem.features):
+            if view := _if_made_by(make, name, x, problem.features):
                 return view
-        except InputError:  # such as the log of a negative guess
-            continue
     return None
+
+
+def read_back(make: Callable[[Array], Array], features: Array) -> Iterator[Array]:
+    """Guesses at the x for which make(x) = features: one from each column that is a + bx.
+
+    A result keeps its features and not its table, so x has to be found from them.
+    """
+    low, middle, high = make(PROBES)
+    straight = (low != high) & (np.abs((low + high) / 2 - middle) <= 1e-6 * np.abs(high - low))
+    for j in np.flatnonzero(straight)[:3]:
+        x = PROBES[0] + (features[:, j] - low[j]) * (np.ptp(PROBES) / (high[j] - low[j]))
+        if np.ptp(x):  # once more, from the data's own range, to keep the digits
+            ends = np.array([x.min(), x.max()])
+            first, last = make(ends)[:, j]
+            x = ends[0] + (features[:, j] - first) * (np.ptp(ends) / (last - first))
+        if np.isfinite(x).all():
+            yield x
+
+
+def same_rows(made: Array, features: Array) -> NDArray[np.bool_]:
+    """Whether each row that was made again is the row of `features`, but for rounding."""
+    return np.asarray((np.abs(made - features) <= 1e-6 * np.abs(features).max(axis=0)).all(axis=1))
 
 
 def _if_made_by(
     make: Callable[[Array], Array], name: str, x: Array, features: Array
 ) -> View | None:
     for rows in (slice(100), slice(None, None, len(x) // 20_000 + 1)):
-        if not (
-            np.abs(make(x[rows]) - features[rows]) <= 1e-6 * np.abs(features[rows]).max(0)
-        ).all():
+        if not same_rows(make(x[rows]), features[rows]).all():
             return None
-    grid = _across(x)
+    grid = grid_across(x)
     return View(name, x, grid, make(grid))

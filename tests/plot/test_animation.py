@@ -9,7 +9,6 @@ from PIL import Image
 
 import gdreg
 from gdreg import InputError, plot
-from gdreg.plot.animation import Scene
 from gdreg.plot.movies import write_gif
 
 
@@ -26,12 +25,12 @@ def test_frames_show_the_fast_start_and_the_slow_tail(run):
 
 def test_the_three_panels_move_together(run):
     movie = plot.animate(run, frames=12)
-    scene = Scene(movie)
+    scene = movie.scene()
     for step in movie.steps:
-        scene.move_to(step)
-        (x, y), theta = scene.picture.moving.get_data(), run.thetas[step]
+        scene.move_to([step])
+        (x, y), theta = scene.predictions[0].artists[0].get_data(), run.thetas[step]
         np.testing.assert_allclose(y, theta[0] + theta[1] * x)
-        cost, path = (trace.line.get_xydata()[-1] for trace in scene.traces)
+        cost, path = (each.line.get_xydata()[-1] for each in scene.lines[0])
         np.testing.assert_allclose([cost, path], [[step, run.costs[step]], theta])
         assert scene.counter.get_text().startswith(f"step {step:,} ")
     assert not plt.get_fignums()
@@ -61,7 +60,7 @@ def test_a_gif_needs_no_ffmpeg_and_shows_the_numbered_frames(run, tmp_path, monk
 def test_a_gif_stays_white_beside_a_near_white(near, tmp_path):
     frame = Image.new("RGB", (20, 20), "white")
     frame.paste(near, (10, 10, 20, 20))
-    write_gif(iter([frame]), 8, tmp_path / "a.gif")
+    write_gif(iter([frame]), 8, tmp_path / "a.gif", ["#0072b2"])
     with Image.open(tmp_path / "a.gif") as gif:
         assert gif.convert("RGB").getpixel((0, 0)) == (255, 255, 255)
 

@@ -65,15 +65,30 @@ def test_a_lone_explosion_is_shown_on_a_log_scale(cars, descend):
     assert ax.lines[0].get_ydata()[5] < ax.get_ylim()[1]
 
 
-@pytest.mark.parametrize("momentum", [0.0, 0.2])
-def test_the_predicted_rate_is_the_slope_of_the_tail(mtcars, momentum):
-    run = gdreg.gradient_descent("mpg ~ wt + hp", mtcars, alpha=0.3, scale=True, momentum=momentum)
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"momentum": 0.8, "start": [5, 1, 0]},
+        {"method": "nesterov", "loss": "mse", "ridge": 4.0, "weights": "qsec"},
+    ],
+)
+def test_the_predicted_curve_is_the_whole_run(mtcars, options):
+    run = gdreg.gradient_descent("mpg ~ wt + hp", mtcars, alpha=0.1, scale=True, **options)
     ax = plot.convergence(run, log=True)
     (_, excess), (x, predicted) = (line.get_data() for line in ax.lines)
     assert excess[3] == pytest.approx(run.costs[3] - gdreg.compare(run).least_cost)
     assert excess[-1] < 1e-15  # beyond what subtracting costs could show
-    slope = np.log(predicted[-1] / predicted[0]) / x[-1]
-    assert np.log(excess[61] / excess[60]) == pytest.approx(slope, rel=1e-3)
+    np.testing.assert_array_equal(x, run.steps)
+    np.testing.assert_allclose(predicted, excess, rtol=1e-4, atol=1e-18)
+
+
+def test_the_predicted_rate_is_the_slope_of_the_tail(mtcars):
+    ax = plot.convergence(
+        gdreg.gradient_descent("mpg ~ wt + hp", mtcars, alpha=0.3, scale=True), log=True
+    )
+    excess = ax.lines[0].get_ydata()
+    assert legend(ax)[1].endswith(f"× {excess[61] / excess[60]:.2g} a step")
 
 
 def test_long_runs_are_thinned_to_true_points(cars):
