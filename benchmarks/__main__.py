@@ -17,7 +17,9 @@ def measure(case: Case) -> list[str]:
     fastest, peer = min(zip(theirs, peers, strict=True))
     ratio, target = fastest / mine, case.target
     speed = f"{ratio:.1f}x" if ratio >= 1 else f"**{ratio:.2f}x**"
-    goal = "" if target is None else f"{target:g}x{', missed' * (ratio < target)}"
+    goal = "" if target is None else f"{target:g}x"
+    if target is not None and ratio < target:
+        goal += ", missed"
     return [case.work, case.size, duration(mine), peer, duration(fastest), speed, goal]
 
 
@@ -35,7 +37,7 @@ def main(words: list[str]) -> None:
         case
         for module in (engine, tables, validation, figures, processes, marking)
         for case in module.cases()
-        if wanted(f"{case.work} {case.size} {'target' * bool(case.target)}")
+        if wanted(f"{case.work} {case.size} {'target' if case.target else ''}")
     ]
     cases.sort(key=lambda case: case.target is None)
     if cases:

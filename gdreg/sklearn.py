@@ -10,14 +10,16 @@ from gdreg.data.inputs import Array, with_ones
 from gdreg.descent import gradient_descent
 from gdreg.descent.method import Update
 from gdreg.descent.schedules import Rate
+from gdreg.support.errors import InputError
 
 
 class GradientDescentRegressor(RegressorMixin, BaseEstimator):
     """`gdreg.gradient_descent` with `fit` and `predict`, and the same options.
 
     `alpha` is the learning rate, not a penalty as it is elsewhere in scikit-learn: the penalty is
-    `ridge`. Weights go to `fit`, as `sample_weight`. After `fit`, `coef_` and `intercept_` hold θ,
-    `n_iter_` the updates taken, and `run_` the whole `Descent`.
+    `ridge`. `weights` suits only one set of rows, so in cross-validation pass `sample_weight` to
+    `fit`. After `fit`, `coef_` and `intercept_` hold θ, `n_iter_` the updates taken, and `run_` the
+    whole `Descent`.
 
     >>> GradientDescentRegressor().fit([[0], [1], [2]], [1, 3, 5]).predict([[3]]).round(6)
     array([7.])
@@ -39,6 +41,7 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):
         loss: str = "half_mse",
         ridge: float = 0.0,
         ridge_scaled: bool = False,
+        weights: Any = None,
         intercept: bool = True,
     ) -> None:
         self.alpha = alpha
@@ -54,6 +57,7 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):
         self.loss = loss
         self.ridge = ridge
         self.ridge_scaled = ridge_scaled
+        self.weights = weights
         self.intercept = intercept
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
@@ -65,8 +69,12 @@ class GradientDescentRegressor(RegressorMixin, BaseEstimator):
 
             names = list(self.feature_names_in_)
             X = pd.DataFrame(X, columns=["1", *names] if self.intercept else names)
-        weights = None if sample_weight is None else np.asarray(sample_weight)
-        self.run_ = gradient_descent(X, y, weights=weights, **self.get_params(deep=False))
+        options = self.get_params(deep=False)
+        if sample_weight is not None:
+            if self.weights is not None:
+                raise InputError("Give weights or sample_weight, not both.")
+            options["weights"] = np.asarray(sample_weight)
+        self.run_ = gradient_descent(X, y, **options)
         self.intercept_ = float(self.run_.theta[0]) if self.intercept else 0.0
         self.coef_ = self.run_.theta[int(self.intercept) :].copy()
         self.n_iter_ = int(self.run_.steps[-1])

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import gdreg
@@ -19,6 +20,10 @@ LAYERS = [
 ]
 FORBIDDEN = {("descent", "closed_form"), ("descent", "inference")}
 PACKAGE = Path(gdreg.__file__).parent
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
 
 
 def imported_parts(path):
@@ -41,6 +46,35 @@ def test_imports_run_one_way():
                 # A public name, or the whole package, counts as the top layer.
                 assert layer.get(part, 6) <= layer[home], f"{path} imports {part}"
                 assert (home, part) not in FORBIDDEN, f"{path} imports {part}"
+
+
+def imported_modules(path):
+    """The modules of gdreg that a file imports, anywhere in it but for type checking."""
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    tree.body = [
+        n for n in tree.body if not (isinstance(n, ast.If) and "TYPE_CH" in ast.dump(n.test))
+    ]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "gdreg":
+            for alias in node.names:
+                inner = f"{node.module}.{alias.name}"
+                yield inner if inner in MODULES else node.module
+
+
+def test_no_module_is_in_an_import_circle():
+    graph = {name: set(imported_modules(path)) - {name} for name, path in MODULES.items()}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(MODULES)
+
+
+def test_no_text_is_multiplied_by_a_condition():
+    for path in MODULES.values():
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+                is_text = isinstance(node.left, ast.JoinedStr) or (
+                    isinstance(node.left, ast.Constant) and isinstance(node.left.value, str)
+                )
+                has_words = is_text and any(map(str.isalpha, ast.unparse(node.left)))
+                assert not has_words, f"{path}, line {node.lineno}"
 
 
 def test_arrays_need_only_numpy():

@@ -21,6 +21,7 @@ from gdreg.objective.residuals import residuals_and_gradient
 from gdreg.support.errors import InputError
 
 SMALL = 4096  # up to this many numbers, extra precision costs too little to leave out
+LARGE = 10**6  # from this many, a second pass over the rows is made only if it is needed
 
 
 class Solution(NamedTuple):
@@ -55,7 +56,10 @@ def normal_equation(
     if smaller := narrowed(problem):
         reduced, widen = smaller
         return widen(solve(reduced).theta)
-    theta, _, factor = solve(problem)
+    factor = factorise(problem)
+    if problem.features.size > LARGE and _loses_no_digit(factor):
+        return _first_theta(factor)[1]
+    theta = solve(problem, factor).theta
     if len(factor.kept) == len(theta):
         return theta
     if not min_norm:
@@ -72,11 +76,7 @@ def normal_equation(
 def solve(problem: Problem, factor: Factor | None = None) -> Solution:
     """Least squares on the independent columns, with any weights and penalty."""
     factor = factor or factorise(problem)
-    scaled = factor.back_solve(factor.effects)
-    with np.errstate(all="ignore"):
-        theta = factor.scaling.to_raw(scaled)
-    if not np.isfinite(theta).all():
-        raise InputError("The coefficients are too large for float64. Change the units of X or y.")
+    scaled, theta = _first_theta(factor)
 
     def correction(gradient: Array) -> Array:
         return -factor.back_solve(gradient[factor.kept] @ factor.inverse)
@@ -96,3 +96,18 @@ def solve(problem: Problem, factor: Factor | None = None) -> Solution:
         if (np.abs(change) <= (1e-9 if factor.well_conditioned else 4 * EPS) * np.abs(theta)).all():
             break
     return Solution(theta, residuals - factor.scaling.predict(problem.features, step), factor)
+
+
+def _first_theta(factor: Factor) -> tuple[Array, Array]:
+    """The θ that R gives: standardised, and in the data's own units."""
+    scaled = factor.back_solve(factor.effects)
+    with np.errstate(all="ignore"):
+        theta = factor.scaling.to_raw(scaled)
+    if not np.isfinite(theta).all():
+        raise InputError("The coefficients are too large for float64. Change the units of X or y.")
+    return scaled, theta
+
+
+def _loses_no_digit(factor: Factor) -> bool:
+    """Whether the features are so little correlated that a correction would change nothing."""
+    return factor.well_conditioned and bool((factor.inverse**2).sum(axis=1).max() < 10)

@@ -75,6 +75,33 @@ def _blocks(problem: Problem, centre: Array, unit: Array | None) -> Iterator[Arr
         yield block
 
 
+def _gram(problem: Problem, centre: Array, unit: Array | None) -> Array:
+    """The sum of block @ block.T over `_blocks`."""
+    features, (m, n) = problem.features, problem.features.shape
+    if not (unit is None and features.flags.c_contiguous and n > 1 and m > 5000):
+        return sum((b @ b.T for b in _blocks(problem, centre, unit)), np.zeros(1))
+    # Transposing many rows would take as long as their products do. So the ones and y stay apart.
+    size = next(row_blocks(m, n)).stop
+    centres, others = np.tile(centre[:n], size), np.ones((2, size))
+    gram = np.zeros((n + 2, n + 2))
+    for rows in row_blocks(m, n):
+        cells = features[rows].reshape(-1)
+        x = (cells - centres[: len(cells)]).reshape(-1, n)
+        ones, y = others[:, : len(x)]
+        np.subtract(problem.y[rows], centre[n], out=y)
+        if problem.weights is not None:
+            np.sqrt(problem.weights[rows], out=ones)
+            x, y = np.einsum("ij,i->ij", x, ones), y * ones
+        gram[1:-1, 1:-1] += x.T @ x
+        gram[0, 1:-1] += ones @ x
+        gram[-1, 1:-1] += y @ x
+        gram[-1, -1] += y @ y
+        gram[0, -1] += y @ ones
+    gram[0, 0] = problem.total_weight
+    gram[1:, 0], gram[1:-1, -1] = gram[0, 1:], gram[-1, 1:-1]
+    return gram if problem.intercept else gram[1:, 1:]
+
+
 def moments(problem: Problem) -> tuple[Array, Array, Array | None]:
     """Centre and spread of each feature and of y, and the Gram matrix once standardised.
 
@@ -84,10 +111,10 @@ def moments(problem: Problem) -> tuple[Array, Array, Array | None]:
     first, total = int(problem.intercept), problem.total_weight
 
     def sums_about(centre: Array, unit: Array | None) -> tuple[Array, Array, Array | None]:
-        blocks = _blocks(problem, centre, unit)
         if m > n:
-            gram = sum((b @ b.T for b in blocks), np.zeros(1)) / total
+            gram = _gram(problem, centre, unit) / total
             return gram[0, first:] * first, gram.diagonal()[first:], gram
+        blocks = _blocks(problem, centre, unit)
         sums = sum((np.stack([b @ b[0] * first, (b * b).sum(axis=1)]) for b in blocks), np.zeros(1))
         return sums[0, first:] / total, sums[1, first:] / total, None
 

@@ -71,6 +71,21 @@ def test_every_option_of_gradient_descent_is_there():
     }
 
 
+def test_the_cost_and_the_method_reach_the_engine_and_the_printed_remedy_works(run):
+    data = ["mtcars", "mpg ~ wt + hp"]
+    options = "--ridge 3 --ridge-scaled --loss mse --weights carb --method adam --alpha 0.01"
+    words = [*options.split(), "--steps", "20"]
+    same = gdreg.gradient_descent(
+        data[1], gdreg.load("mtcars"), ridge=3, ridge_scaled=True, loss="mse", weights="carb",
+        method="adam", alpha=0.01, steps=20,
+    )  # fmt: skip
+    result = strict_json(run("fit", *data, *words, "--json")[0])
+    assert [*result["theta"], result["cost"]] == pytest.approx([*same.theta, same.costs[-1]])
+    remedy = run("fit", *data, *words)[0].partition("Descent options for that:")[2].split()
+    followed = strict_json(run("fit", *data, *remedy, "--json")[0])
+    assert followed["agrees"] and (followed["method"], followed["ridge"]) == ("adam", 3)
+
+
 def test_options_reach_the_engine(run):
     options = [
         "--alpha",

@@ -35,6 +35,15 @@ def test_data_of_many_blocks(order, offset, mix):
     assert_allclose(gdreg.normal_equation(X, y), exact_least_squares(ones(X), y), rtol=1e-12)
 
 
+@pytest.mark.parametrize("intercept", [True, False])
+def test_large_data_keeps_its_digits_without_a_correction(intercept):
+    random = np.random.default_rng(0)
+    X = random.integers(-99, 99, (60_000, 20)) + 1e6 * intercept
+    theta = np.arange(1.0, 21 + intercept)
+    y = (ones(X) if intercept else X) @ theta  # whole numbers, so the fit is exact
+    assert_allclose(gdreg.normal_equation(X, y, intercept=intercept)[-20:], theta[-20:], rtol=1e-13)
+
+
 @pytest.mark.parametrize("size", [1e200, 1e-200])
 @pytest.mark.parametrize("m", [30, 3000])
 def test_extreme_features(size, m):

@@ -71,7 +71,7 @@ def test_every_call_has_the_same_objective(seed):
     assert short.excess_cost == pytest.approx(J.cost(short.theta) - J.cost(best))
     noisy = gdreg.gradient_descent(X, y, batch_size=[1, 5][seed % 2], **options)
     assert J.cost(noisy.theta) < 1.01 * J.cost(best)
-    weights = options.pop("weights")
+    weights = options.pop("weights") if seed % 2 else None
     model = GradientDescentRegressor(**options).fit(X, y, sample_weight=weights)
     assert_allclose([model.intercept_, *model.coef_], best, rtol=1e-7)
 
