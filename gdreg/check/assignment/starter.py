@@ -12,7 +12,7 @@ _ANSWERS = re.compile(r"^# Answers\b", re.MULTILINE)
 class Starter(NamedTuple):
     text: str
     given: list[str]  # the unmarked functions and classes that it has in full
-    withheld: list[str]  # those that the solution uses, and so would give it away
+    withheld: list[str]  # those that the answers or the examples use
 
 
 class _Cut(NamedTuple):
@@ -30,14 +30,17 @@ def starter(source: str, marked: Collection[str]) -> Starter:
     lines, body = source.split("\n"), ast.parse(source).body
     named = {name: node for node in body if (name := _function_name(node))}
     answers = [node for node in body if _function_name(node) in marked]
-    decorators = [d for node in answers for d in _own_decorators(node)]
-    private = _reached(answers, named) - set(marked)
-    rest = [node for node in body if _function_name(node) not in {*marked, *private}]
-    makers = _reached(decorators, named)  # of examples
-    needed = _names_in(rest)
-    for name in private & makers & needed - _reached(_bodies(answers), named):
-        shared = {name} | _reached([named[name]], named) - _reached(_bodies(answers), named)
-        private -= shared  # such as load_data, which the examples and main both call
+    decorators = [each for node in answers for each in _own_decorators(node)]
+
+    def all_but(names: set[str]) -> list[ast.stmt]:
+        return [node for node in body if _function_name(node) not in {*names, *marked}]
+
+    for_answers = _reached(_undecorated(answers), named)
+    for_examples = _reached(decorators, named)
+    # What only makes examples is of no use to students, but main may call load_data too.
+    for_examples -= _reached(all_but(for_answers | for_examples), named)
+    private = (for_answers | for_examples) - set(marked)
+    needed = _names_in(all_but(private))
 
     cuts = []
     for node in body:
@@ -70,8 +73,8 @@ def _own_decorators(node: ast.stmt) -> list[ast.expr]:
     return [d for d in decorators if re.match(r"[\w.]*\bexercise\b", ast.unparse(d))]
 
 
-def _bodies(nodes: Iterable[ast.stmt]) -> list[ast.AST]:
-    """The definitions apart from their decorators."""
+def _undecorated(nodes: Iterable[ast.stmt]) -> list[ast.AST]:
+    """The parts of the definitions, apart from `@exercise(...)`."""
     return [
         part
         for node in nodes
@@ -89,7 +92,7 @@ def _reached(nodes: Iterable[ast.AST], named: dict[str, ast.stmt]) -> set[str]:
     found: set[str] = set()
     while more := (_names_in(nodes) & named.keys()) - found:
         found |= more
-        nodes = [named[name] for name in more]
+        nodes = _undecorated(named[name] for name in more)
     return found
 
 
@@ -129,7 +132,7 @@ def _emptied(node: Definition, lines: list[str]) -> Iterator[_Cut]:
     stub = f'{indent}raise NotImplementedError("Write {node.name}.")'
     docstring = []
     if ast.get_docstring(node) is not None:
-        docstring = [f"{indent}{ast.get_source_segment(chr(10).join(lines), opening)}"]
+        docstring = [indent + (ast.get_source_segment("\n".join(lines), opening) or "")]
     if start.strip():  # the body begins on the line of the def
         yield _Cut(opening.lineno, _last_line(node, lines), [start.rstrip(), *docstring, stub])
         return

@@ -191,7 +191,7 @@ def f(
 
 # Kept.
 @gdreg.check.exercise
-def g(é): return "secret"
+def g(é): return f("secret")
 
 @gdreg.check.exercise
 class Model:
