@@ -39,6 +39,7 @@ HOMES = {
     "Validation": "validation.result",
     "Verdict": "check.judge",
     "Results": "check.results",
+    "Explorer": "plot.explorer.page",
 }
 
 

@@ -1,7 +1,8 @@
-"""One offline web page on which to try learning rates, methods, momentum and scaling.
+"""One offline web page that takes the steps of gradient descent itself, for any setting.
 
-runs.py takes every step, layout.py lays out the panels, and scene.py gathers what the page shows.
-The page (page.html, style.css, panels.js and controls.js) only draws it.
+scene.py gathers what the page needs of the data, opening.py checks the caller's options, and
+page.py joins them to page.html, style.css and the scripts. The scripts in engine/ restate the
+Python engine, and the tests hold them to it. Those in ui/ are the page's own.
 """
 
 from gdreg.plot.explorer.page import Explorer, explore

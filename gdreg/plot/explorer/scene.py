@@ -1,137 +1,122 @@
-"""All that the page shows, as plain lists and text. Numbers that it prints are formatted here."""
+"""What the page needs to know of the data, as plain lists, numbers and text."""
 
-from itertools import product
+import math
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from gdreg.comparison.measure import optimum_of
-from gdreg.data.inputs import Array
+from gdreg.closed_form import solve
+from gdreg.data.inputs import Array, with_ones
 from gdreg.data.problem import Problem
-from gdreg.descent import Descent
-from gdreg.objective import Objective, make_objective
-from gdreg.plot import geometry, thinning
-from gdreg.plot.explorer.layout import BowlView, DataView, HistoryView, Json
-from gdreg.plot.explorer.runs import MOMENTUM, STEPS, Runner, Sweep, batch_sizes
-from gdreg.support.display import counted
+from gdreg.descent.outcome import LARGEST
+from gdreg.objective import Objective
+from gdreg.objective.factor import STEEPEST_PENALTY, penalty_roots
+from gdreg.plot.names import distinct, unquoted
+from gdreg.plot.thinning import scattered
+from gdreg.plot.views import view_of
+from gdreg.support.display import round_down
 
-LISTED = 12  # coefficients in the table
-NUMBERS = 56_000  # kept of all the runs on one scaling: this bounds the size of the page
+Json = dict[str, Any]
 
-
-@np.errstate(all="ignore")  # many of the runs overflow on purpose
-def make_scene(problem: Problem) -> Json:
-    scaled = make_objective(problem, True)
-    objectives = {"scaled": scaled, "raw": scaled.rescaled(False)}
-    notes = []
-    if not 1e-290 < objectives["raw"].over_L(2) < 1e290:
-        del objectives["raw"]
-        notes.append("No float64 learning rate suits raw features of this size.")
-    scalings = {name: _scaling(problem, objective) for name, objective in objectives.items()}
-    if len(problem.names) > LISTED:
-        notes.append(f"The table lists {LISTED} of the {len(problem.names):,} coefficients.")
-    return {"scalings": scalings, "notes": " ".join(notes)}
+MOST_NUMBERS = 300_000  # of data. A larger table is not put into the page
+MOST_ROWS_VISITED = 5_000_000  # by one stochastic run
+DRAWN_ROWS = 1600
 
 
-def _scaling(problem: Problem, objective: Objective) -> Json:
-    """The panels and the runs for raw features, or for scaled ones."""
-    runner, sizes = Runner(problem, objective), batch_sizes(len(problem.y))
-    sweeps = {
-        f"{method} {switch}": runner.sweep(sizes[method], momentum)
-        for method, (switch, momentum) in product(sizes, [("off", 0.0), ("on", MOMENTUM)])
-    }
-    batch = sweeps["batch off"].runs
-    exact, least, _ = optimum_of(batch[0])
-    sizes_of_slopes = np.abs(objective.factor.back_solve(objective.factor.effects))
-    largest = np.argsort(-sizes_of_slopes[problem.intercept :], kind="stable")[:2]
-    pair = [problem.names[j + problem.intercept] for j in sorted(largest)]
-    plane = geometry.plane_through(batch[0], objective.scaled, pair if len(exact) > 2 else None)
-    others = [j for j in range(len(exact)) if j not in plane.columns]
-    shown = sorted([*plane.columns, *others][:LISTED])
-    count = sum(len(sweep.runs) for sweep in sweeps.values())
-    steps = kept_steps(min(NUMBERS // count // (len(shown) + 3), 135))
-    every = int(np.argmax(np.diff(steps) > 1))
-    data = DataView(problem, exact, shown, plane.columns[0])
-    contours = BowlView(plane, _framed(sweeps))
-    history = HistoryView(float(batch[0].costs[0]), least, STEPS)
+def holds_rows(problem: Problem) -> bool:
+    """Whether the page has every row, as steps on a few rows at a time need."""
+    return problem.features.size + problem.y.size <= MOST_NUMBERS
 
-    def drawn(run: Descent) -> Json:
-        result = runner.verdict(run)
-        kept = np.append(steps[steps < run.steps[-1]], run.steps[-1])
-        thetas, costs = run.thetas[kept], run.costs[kept]
-        return {
-            "alpha": f"{run.alpha:g}", "last": int(kept[-1]), "end": history.across(kept[-1]),
-            "options": f"{run.settings.describe()}, steps={STEPS}",
-            "verdict": result.verdict, "reason": result.reason, "remedy": result.remedy,
-            "thetas": [_digits(thetas[:, j]) for j in shown], "costs": _digits(costs),
-            "heights": data.heights(thetas), "path": contours.path(thetas),
-            "history": history.heights(costs),
-        }  # fmt: skip
 
+def most_steps(problem: Problem) -> int:
+    """The longest run that keeps a browser responsive. A step costs p² operations."""
+    return int(round_down(min(max(1e8 / len(problem.names) ** 2, 1000), 100_000), 1))
+
+
+def allows_raw(objective: Objective) -> bool:
+    """Whether the curvature of the raw features, and its square, are well inside float64."""
+    raw = objective.rescaled(False)
+    return raw.root_mu > 1e-40 and raw.root_L < 1e40
+
+
+def make_scene(problem: Problem, objective: Objective, seed: int) -> Json:
+    """`problem` has no penalty, since the page adds its own. `objective` is its scaled J."""
+    exact, residuals, _ = solve(problem, objective.factor)
+    least = objective.anchor_at_best(problem, exact, residuals).rest ** 2 / 2
+    engine = _cost(problem, objective, least)
+    if holds_rows(problem):
+        engine |= _rows(problem, objective, seed)
     return {
-        "names": [problem.names[j] for j in shown],
-        "exact": _digits(exact[shown]), "least": _digits(np.array([least]))[0],
-        "note": f"The step slider has every step up to {every}, and fewer after that.",
-        "steps": steps.tolist(), "across": history.across(steps),
-        "data": data.drawn, "bowl": contours.drawn, "history": history.drawn,
-        "sweeps": {
-            key: {"runs": list(map(drawn, sweep.runs)), **_marks(sweep)}
-            for key, sweep in sweeps.items()
-        },
-    }  # fmt: skip
+        "problem": engine,
+        "names": [unquoted(name) for name in problem.names],
+        "picture": _picture(problem, exact),
+        "allowsRaw": allows_raw(objective),
+        "mostSteps": most_steps(problem),
+        "mostRowsVisited": MOST_ROWS_VISITED,
+    }
 
 
-def _framed(sweeps: dict[str, Sweep]) -> list[Descent]:
-    """The well-behaved runs. A frame that held the wild ones would show little of these."""
-    limit = sweeps["batch off"].limit
-    runs = [run for run in sweeps["batch off"].runs if run.rates[0] < limit]
-    runs += [run for run in sweeps["batch on"].runs if run.rates[0] < limit / 4]
-    return runs + [sweep.runs[sweep.best] for key, sweep in sweeps.items() if key != "batch on"]
+def _cost(problem: Problem, objective: Objective, least: float) -> Json:
+    """J on all the rows, in p × p numbers. The lists have an entry for the intercept too."""
+    factor, first = objective.factor, (int(problem.intercept), 0)
+    roots = penalty_roots(replace(problem, ridge=1.0)) / math.sqrt(problem.total_weight)
+    return {
+        "m": len(problem.y),
+        "intercept": problem.intercept,
+        "R": objective.R.tolist(),
+        "z": objective.z.tolist(),
+        "kept": factor.kept.tolist(),
+        "least": least,
+        "multiple": objective.multiple,
+        "centre": np.pad(factor.scaling.centre, first).tolist(),
+        "spread": factor.scaling.spreads.tolist(),
+        "ySize": factor.y_size,
+        "ySpread": factor.y_spread,
+        "penaltyRoots": np.pad(roots, first).tolist(),  # √(λ / W) at ridge=1
+        "steepestPenalty": STEEPEST_PENALTY,
+        "largestError": LARGEST * math.sqrt(objective.multiple),
+    }
 
 
-def kept_steps(count: int) -> thinning.Indices:
-    """The steps on the slider: each early one, then ever fewer. The gaps are odd, or a path that
-    swings from side to side would seem to keep to one side.
-
-    >>> kept_steps(12).tolist()
-    [0, 1, 2, 3, 4, 5, 6, 7, 8, 31, 126, 500]
-    """
-    steps = np.arange(count)
-    every = 3 * count // 4
-    later = np.geomspace(every - 1, STEPS, count - every + 1)[1:].astype(np.intp)
-    steps[every:] = later + (later - steps[every:]) % 2
-    steps[-1] = STEPS
-    return steps
+def _rows(problem: Problem, objective: Objective, seed: int) -> Json:
+    """The rows, what each counts for in a gradient, and the generator that shuffles them."""
+    m = len(problem.y)
+    weights = np.ones(m) if problem.weights is None else problem.weights
+    generator = np.random.default_rng(seed).bit_generator.state["state"]
+    return {
+        "X": problem.X.tolist(),
+        "y": problem.y.tolist(),
+        "a": (objective.multiple * m / problem.total_weight * weights).tolist(),
+        "generator": {"state": str(generator["state"]), "increment": str(generator["inc"])},
+    }
 
 
-def _marks(sweep: Sweep) -> Json:
-    """Where the best rate and the limit are on the slider, and what they mean for this method."""
-    runs = sweep.runs
-    settings, limit = runs[0].settings, f"{sweep.limit:.4g}"
-    rates = np.log([run.rates[0] for run in runs])
-    at = float(np.interp(np.log(sweep.limit), rates, np.arange(len(runs))))
-    if settings.batch_size is None:
-        two = "2(1 + β)" if settings.momentum else "2"
-        label, at = f"limit {limit}", np.floor(at) + 0.5
-        words = (
-            f"The best rate, {two}/(L + μ), is the fastest in the long run, and descent diverges "
-            f"past {two}/L. L and μ are the bowl's steepest and flattest curvature."
-        )
-        if runs[0].objective.condition_number > 100:
-            words += " In so narrow a valley, a lower rate does better over a short run."
+def _picture(problem: Problem, exact: Array) -> Json:
+    """The rows to draw, and where the model is a curve along one predictor, a grid for it."""
+    view = view_of(problem)
+    x = view.x if view else problem.evaluate(exact, problem.features)
+    rows = scattered(x, problem.y, min(DRAWN_ROWS, MOST_NUMBERS // len(exact)))
+    picture: Json = {"response": unquoted(problem.response)}
+    if holds_rows(problem):
+        picture["rows"] = rows.tolist()
     else:
-        label = f"safe limit {limit}"
-        words = (
-            f"Each step uses {counted(settings.batch_size, 'row')}. The best rate is the one whose "
-            "cost ended lowest. Past the safe limit, steps on some rows can overshoot and grow."
-        )
-    stable = max(i for i, run in enumerate(runs) if not i or run.status != "diverged")
-    return {
-        "best": {"at": sweep.best, "label": f"best {runs[sweep.best].alpha:g}"},
-        "limit": {"at": at, "label": label, "rate": sweep.limit},
-        "diverging": {"at": stable + 0.5},
-        "marks": f"{words} The striped rates diverged.",
+        picture["X"] = _design(problem, problem.features[rows])
+        picture["y"] = problem.y[rows].tolist()
+    if view is None:
+        return picture
+    drawn = ~np.isnan(view.grid)
+    picture |= {
+        "predictor": unquoted(view.name),
+        "x": view.x[rows].tolist(),
+        "grid": view.grid[drawn].tolist(),
+        "gridX": _design(problem, view.features[drawn]),
+        "straight": problem.features.shape[1] == 1 and np.array_equal(x, problem.features[:, 0]),
     }
+    if view.levels:  # the page takes the longest names that it has room for
+        picture["levels"] = [distinct(view.levels, most) for most in (40, 24, 16, 12, 9, 7, 5, 3)]
+    return picture
 
 
-def _digits(values: Array) -> list[str]:
-    return [f"{value + 0:.5g}" for value in values.tolist()]
+def _design(problem: Problem, features: Array) -> Any:
+    return (with_ones(features) if problem.intercept else features).tolist()
