@@ -40,6 +40,18 @@ def with_outcome(run: Descent, name: str) -> str:
     return f"{name} (diverged)" if run.status == "diverged" else name
 
 
+def run_note(run: Descent) -> str:
+    """The settings of a lone run as a sentence, and what its J is."""
+    name = with_outcome(run, run_names([run])[0])
+    return f"{sentence(name)} {run.problem.describe_cost()}".strip()
+
+
+def sentence(words: str) -> str:
+    """With a full stop, and a capital unless it starts with a symbol such as α."""
+    first = words[:1].upper() if words[:1].isascii() else words[:1]
+    return f"{first}{words[1:]}."
+
+
 def settings_words(run: Descent, runs: Sequence[Descent]) -> list[str]:
     """How the run took its steps. A default is named only if the other runs differ in it."""
     settings, words = run.settings, []

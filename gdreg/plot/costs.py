@@ -21,7 +21,7 @@ from gdreg.plot.headings import heading
 from gdreg.plot.legends import Key, legend
 from gdreg.plot.lines import MEAN_NOTE, Trace, draw_history
 from gdreg.plot.placement import Labels
-from gdreg.plot.theme import line_style, reference_style
+from gdreg.plot.theme import colours, line_style, reference_style
 from gdreg.plot.thinning import outline
 from gdreg.plot.ticks import number
 
@@ -103,7 +103,8 @@ def draw_costs(
             keys.append(forecasts.draw_prediction(ax, run, x[entries], bottom / 10, look["color"]))
         if floor := floors[i]:
             base = 0.0 if log else leasts[i]
-            keys.append(forecasts.draw_noise_floor(ax, floor, base, look["color"]))
+            colour = look["color"] if len(runs) > 1 else colours().ink
+            keys.append(forecasts.draw_noise_floor(ax, floor, base, colour))
     if not log:
         keys += _draw_optima(ax, leasts, looks)
 

@@ -11,7 +11,7 @@ from gdreg.descent import Descent
 from gdreg.plot import scales
 from gdreg.plot.axis_names import name_axes
 from gdreg.plot.canvas import style_axes
-from gdreg.plot.captions import cost_note
+from gdreg.plot.captions import cost_note, sentence
 from gdreg.plot.geometry import worth_framing
 from gdreg.plot.headings import heading
 from gdreg.plot.legends import Key, legend
@@ -42,6 +42,7 @@ def draw_held_out(
 ) -> None:
     xs, across = scales.progress_of(runs)
     bests = [_best_entry(costs) for costs in held_out]
+    log = log or all(run.status == "diverged" for run in runs)
     bottom, top = _limits(runs, held_out, bests, log)
     style_axes(ax)
     labels, keys, stops, ends, faded = Labels(ax), list[Key](), list[Key](), [], False
@@ -84,9 +85,9 @@ def draw_held_out(
         ax.set_ylim(bottom, top)
     name_axes(ax, scales.scale_name(across, log_steps), scales.scale_name("cost J", log))
     legend(ax, keys)
-    notes = [f"{names[0]}." if len(runs) == 1 else "", *_cost_notes(runs)]
-    if max(max(run.costs[0], costs[0]) for run, costs in zip(runs, held_out, strict=True)) > top:
-        notes.append("The first steps are out of the frame.")
+    notes = [sentence(names[0]) if len(runs) == 1 else "", *_cost_notes(runs)]
+    if max(costs[0] for costs in held_out) > top:
+        notes.append("The highest costs are out of the frame.")
     heading(ax, "Training and held-out cost", *notes, MEAN_NOTE if faded else "")
 
 
@@ -113,6 +114,8 @@ def _limits(
     for run, costs, best in zip(runs, held_out, bests, strict=True):
         both, shown = np.column_stack([run.costs, costs]), worth_framing(run).copy()
         shown[best] = True
+        if all(other.status == "diverged" for other in runs):
+            shown[:4] = True
         everything.append(both[shown].ravel())
         later.append(both[best:][shown[best:]].ravel())
     costs = np.concatenate(everything)
@@ -124,10 +127,11 @@ def _limits(
         return float(lowest / margin), float(highest * margin)
     least = max(each[best] for each, best in zip(held_out, bests, strict=True))
     near = min(np.concatenate(later).max(), 6 * least)
+    near = max(near, *(run.costs.min() for run in runs))
     top = max(lowest + 2 * (near - lowest), 1.5 * near)
-    if top < 1e-6 * highest:  # the fit is all but perfect, so there is no turn to show
+    if not 1e-6 * highest < top < highest / 2:  # a perfect fit has no turn, or it all fits anyway
         top = highest
-    return scales.padded(np.array([lowest, min(highest, top)]))
+    return scales.padded(np.array([lowest, top]))
 
 
 def _cost_notes(runs: Sequence[Descent]) -> list[str]:

@@ -1,6 +1,6 @@
 """`directions`: the error along each eigenvector of the Hessian, step by step."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,11 +12,10 @@ from gdreg.plot import forecasts, scales
 from gdreg.plot.arguments import one_run
 from gdreg.plot.axis_names import name_axes
 from gdreg.plot.canvas import panel, style_axes
-from gdreg.plot.captions import run_names, with_outcome
-from gdreg.plot.geometry import worth_framing
+from gdreg.plot.captions import run_note
 from gdreg.plot.headings import heading
 from gdreg.plot.legends import Key, legend
-from gdreg.plot.lines import background_style, noisy, running_mean
+from gdreg.plot.lines import background_style, running_mean
 from gdreg.plot.placement import Labels
 from gdreg.plot.theme import line_style
 from gdreg.plot.thinning import Indices, outline
@@ -25,54 +24,73 @@ from gdreg.plot.ticks import number
 NAMED, DRAWN = 6, 40  # directions, at most
 
 
+class Curve(NamedTuple):
+    axis: int  # its place among the principal axes
+    steps: Any
+    distances: Array
+    moves: bool  # False if θ is at its optimum in this direction all along
+
+
 def directions(run: Descent, *, ax: Axes | None = None, style: str = "print") -> Axes:
     """The distance from the optimum along each eigenvector, by step, on a log scale.
 
     Plain descent multiplies it at each step by 1 − α × the curvature along that eigenvector.
     """
-    objective = one_run(run, "directions").objective
-    roots = objective.axes.roots
-    drawn = _spread_over(len(roots), DRAWN)
-    named = drawn[_spread_over(len(drawn), NAMED)]
-    with np.errstate(all="ignore"):
-        parts = errors_at(run, run.thetas, optimum_of(run).theta) @ objective.axes.errors[:, drawn]
-        distances = np.minimum(np.abs(parts) / roots[drawn], 1e290)
-    framed = worth_framing(run).copy()
-    framed[:6] = True
-    # A direction that holds only rounding is at its optimum all along.
-    moves = np.abs(parts[framed]).max(axis=0) > 1e-11 * np.abs(parts[0]).max()
-    bottom, top = _limits(distances[framed][:, moves], run.status == "diverged")
-    count = min(int(framed.sum()) + 20, len(framed)) if run.status == "diverged" else len(framed)
-    steps, smoothed = run.steps[:count], noisy(run) and run.status != "diverged"
-
+    curves, smoothed = _curves(one_run(run, "directions"))
+    named = _spread_over(len(curves), NAMED)
+    bottom, top = _limits([curve.distances for curve in curves if curve.moves])
     with panel(ax, style) as axes:
         style_axes(axes)
-        keys, others, ends, labels = list[Key](), list[Key](), [steps[-1] or 1], Labels(axes)
-        for j, heights, moving in zip(drawn, distances[:count].T, moves, strict=True):
-            heights = np.clip(heights, bottom / 10, 1e6 * top)
-            entries = outline(heights)
-            entries, y = running_mean(steps, heights) if smoothed else (entries, heights[entries])
-            look: dict[str, Any] = background_style()
-            if j in named:
-                look = line_style(len(keys)) | {"zorder": 3, "label": _name(run, j, moving)}
-                look["marker"] = look["marker"] if count <= 31 else ""
-            (line,) = axes.plot(steps[entries], y, **look)
-            if j in named:
-                keys.append((line, look["label"]))
-            else:
-                others = [(line, f"{len(drawn) - len(named)} between these")]
-            if moving:  # the step at which it leaves the frame for good
-                ends.append(steps[entries[y >= bottom].max(initial=0)] + 1)
-            if run.status == "diverged" and y[-1] > y[0] and moving:
-                labels.diverging(np.column_stack([steps[entries], y]), line.get_color())
-        log_steps = bool(np.median(ends[1:] or ends) < ends[0] / 25 or min(ends) < ends[0] / 100)
-        scales.scale_steps(axes, [steps], ends[0], log_steps)
+        keys, others, labels = list[Key](), list[Key](), Labels(axes)
+        for i, curve in enumerate(curves):
+            xy = np.column_stack([curve.steps, np.maximum(curve.distances, bottom / 10)])
+            if i not in named:
+                (line,) = axes.plot(*xy.T, **background_style())
+                others = [(line, f"{len(curves) - len(named)} between these")]
+                continue
+            name, look = _name(run, curve.axis, curve.moves), line_style(len(keys))
+            if len(xy) > 31:
+                look["marker"] = ""
+            (line,) = axes.plot(*xy.T, label=name, zorder=3, **look)
+            keys.append((line, name))
+            if run.status == "diverged" and curve.moves and xy[-1, 1] > 2 * xy[0, 1]:
+                labels.diverging(xy, line.get_color())
+        end = max(curve.steps[-1] for curve in curves) or 1
+        # If errors leave the frame early, they would be lost against the left edge.
+        lasts = [c.steps[c.distances >= bottom].max(initial=0) + 1 for c in curves if c.moves]
+        log_steps = bool(lasts) and bool(np.median(lasts) < end / 25 or min(lasts) < end / 60)
+        scales.scale_steps(axes, [run.steps], end, log_steps)
         scales.log_heights(axes, bottom, top)
         up = "distance from the optimum" + (" (scaled)" if run.scaled else "")
         name_axes(axes, scales.scale_name("step", log_steps), up)
         legend(axes, keys + others)
-        heading(axes, "The error along each eigenvector", *_notes(run, len(drawn), smoothed))
+        heading(axes, "Error along each eigenvector", *_notes(run, len(curves), smoothed))
     return axes
+
+
+def _curves(run: Descent) -> tuple[list[Curve], bool]:
+    """The curves, steepest first, and whether they swing so often that they were smoothed."""
+    count = len(run.steps)
+    if run.status == "diverged":  # later, the rounding of the largest error would swamp the others
+        count = max(int(np.logical_and.accumulate(run.costs <= 1e6 * run.costs[0]).sum()), 2)
+    steps, (bases, roots, _) = run.steps[:count], run.objective.axes
+    drawn = _spread_over(len(roots), DRAWN)
+    with np.errstate(all="ignore"):
+        parts = np.abs(errors_at(run, run.thetas[:count], optimum_of(run).theta) @ bases[:, drawn])
+        distances = np.minimum(parts / roots[drawn], 1e290)
+    significant = parts > 1e-11 * parts.max()  # the rest is rounding
+    rises = (np.diff(parts, axis=0) > 0) & (parts[1:] > 1e-5 * parts[0]) & significant[1:]
+    turns = (rises[1:] & ~rises[:-1]).sum(axis=0)
+    smoothed = bool(turns.max() > 25)
+    curves = []
+    for axis, heights, moves in zip(drawn, distances.T, significant.any(axis=0), strict=True):
+        if smoothed:
+            entries, heights = running_mean(steps, heights)
+        else:
+            entries = outline(heights)
+            heights = heights[entries]
+        curves.append(Curve(axis, steps[entries], heights, moves))
+    return curves, smoothed
 
 
 def _spread_over(count: int, most: int) -> Indices:
@@ -80,23 +98,23 @@ def _spread_over(count: int, most: int) -> Indices:
     return np.unique(np.linspace(0, count - 1, min(most, count)).round().astype(np.intp))
 
 
-def _limits(distances: Array, diverged: bool) -> tuple[float, float]:
-    """Every direction gets room to fall by five powers of ten."""
-    if not distances.size:
+def _limits(curves: list[Array]) -> tuple[float, float]:
+    """Every curve gets room to fall by five powers of ten."""
+    if not curves:
         return 0.1, 10.0
-    highest = distances.max(axis=0)
-    bottom = max(distances.min(), 1e-5 * min(np.where(distances[0] > 0, distances[0], highest)))
-    bottom = max(bottom, 1e-12 * highest.min())
-    return float(bottom / 2), float(highest.max() * (5 if diverged else 2))
+    highest = [curve.max() for curve in curves]
+    starts = [curve[0] if curve[0] > 1e-9 * curve.max() else curve.max() for curve in curves]
+    bottom = max(min(curve.min() for curve in curves), 1e-5 * min(starts))
+    return float(bottom / 2), float(max(highest) * 2)
 
 
-def _name(run: Descent, j: int, moving: bool) -> str:
+def _name(run: Descent, j: int, moves: bool) -> str:
     roots = run.objective.axes.roots
     with np.errstate(over="ignore"):
         name = f"curvature {number(roots[j] ** 2, 3)}"
     if roots[0] > 1.001 * roots[-1] and j in (0, len(roots) - 1):
         name += " (flattest)" if j else " (steepest)"
-    if not moving:
+    if not moves:
         return f"{name}: no error to remove"
     if run.settings.predictable:
         return f"{name}: {forecasts.rate_in_words(forecasts.log_factors(run)[j])}"
@@ -105,7 +123,7 @@ def _name(run: Descent, j: int, moving: bool) -> str:
 
 def _notes(run: Descent, drawn: int, smoothed: bool) -> list[str]:
     settings, count = run.settings, len(run.objective.axes.roots)
-    notes = [f"{with_outcome(run, run_names([run])[0])}.", run.problem.describe_cost()]
+    notes = [run_note(run)]
     if settings.predictable and settings.momentum:
         notes.append("The rates are those of the long run.")
     elif settings.predictable:

@@ -157,6 +157,8 @@ def frame_around(plane: Plane, points: Array, shape: float | None = 0.75) -> Fra
     room = np.where(room > 0, room, room.max() or 1.0)
     low, high = np.minimum(low, plane.optimum - room), np.maximum(high, plane.optimum + room)
     middle, size = (low + high) / 2, (high - low) * 1.16
+    if plane.principal and len(size) == 2:  # a valley must not be drawn as round, or as wide
+        size[1] = max(size[1], size[0] * (shape or 1) * min(1, 3 * slopes[0] / slopes[1]))
     equal = shape is not None and len(size) == 2 and bool(size.max() / 10 <= size.min())
     if equal and shape:
         size = max(size[0], size[1] / shape) * np.array([1, shape])

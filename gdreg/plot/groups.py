@@ -1,13 +1,13 @@
 """A model such as y ~ x + group or y ~ x * group, seen as a curve in x for each group."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from gdreg.data.formula import Recipe
 from gdreg.data.formula.syntax import Node, columns_in, label
@@ -24,15 +24,15 @@ MOST_GROUPS = 12
 def view_by_group(problem: Problem) -> View | None:
     """None unless the model has one numeric predictor, and factors that make few groups."""
     recipe = problem.recipe
-    if not isinstance(recipe, Recipe):
-        return None
+    assert isinstance(recipe, Recipe)  # the problem has a formula
     factors = [i for i, levels in enumerate(recipe.levels) if levels]
     numeric = [i for i, levels in enumerate(recipe.levels) if not levels]
     if not (factors and numeric) or math.prod(len(recipe.levels[i]) for i in factors) > MOST_GROUPS:
         return None
     # Each factor becomes a plain column, whatever made it. So does a lone term such as log(x).
-    right = [Node("column", f"factor {i}") if i in factors else node
-             for i, node in enumerate(recipe.right)]  # fmt: skip
+    right, columns = list(recipe.right), [f"factor {i}" for i in factors]
+    for i, column in zip(factors, columns, strict=True):
+        right[i] = Node("column", column)
     parts = [part for block in recipe.layout for part in block if part.variable in numeric]
     variables = columns_in(*(recipe.right[i] for i in numeric))
     if len(numeric) == 1 and len(parts[0].names) == 1:
@@ -45,8 +45,7 @@ def view_by_group(problem: Problem) -> View | None:
     plain = replace(recipe, right=tuple(right))
 
     def make(levels: tuple[str, ...], x: Array) -> Array:
-        columns = {f"factor {i}": level for i, level in zip(factors, levels, strict=True)}
-        return plain.features({name: x} | {key: [columns[key]] * len(x) for key in columns})
+        return plain.features(pd.DataFrame({name: x, **dict(zip(columns, levels, strict=True))}))
 
     makers = [partial(make, levels) for levels in product(*(recipe.levels[i] for i in factors))]
     names = product(*(_level_names(recipe.right[i], recipe.levels[i]) for i in factors))
@@ -64,7 +63,9 @@ def _level_names(factor: Node, levels: tuple[str, ...]) -> list[str]:
     return [f"{name}: {level}" for level in distinct(levels, 24)]
 
 
-def _view(name: str, features: Array, makers: list[Any], names: list[str]) -> View | None:
+def _view(
+    name: str, features: Array, makers: Sequence[Callable[[Array], Array]], names: list[str]
+) -> View | None:
     """`makers` has a function for each group, which gives its features at any x."""
     x, of_rows = np.full(len(features), np.nan), np.full(len(features), -1)
     grids, at_grids, found = [], [], list[str]()

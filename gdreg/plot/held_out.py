@@ -1,5 +1,7 @@
 """`validation`: training and held-out error by λ, by model, or by the number of training rows."""
 
+import re
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from gdreg.support.display import counted
 from gdreg.support.errors import InputError
 from gdreg.validation.result import Validation
 
+MOST_BANDS = 3  # of standard errors: more would hide each other
 _TITLES = {"rows": "Learning curve", "ridge": "Error by penalty", "model": "Error by model"}
 
 
@@ -37,6 +40,8 @@ def validation(result: Validation, *, ax: Axes | None = None, style: str = "prin
     if result.rows is not None:
         across = "rows"
     table = _table(result, across)
+    if table["curve"].nunique() > MOST_BANDS:
+        table["std_error"] = np.nan
     curves = [part.sort_values("x") for _, part in table.groupby("curve", sort=False)]
     bottom, top, log = _limits(table)
 
@@ -51,10 +56,7 @@ def validation(result: Validation, *, ax: Axes | None = None, style: str = "prin
         else:
             space_ticks(axes, "y", nbins=6)
             axes.set_ylim(bottom, top)
-        foot = _scale_foot(axes, result, across)
-        name_axes(axes, foot, scales.scale_name("mean squared error", log))
-        if across == "model":
-            name_levels(axes, _right_sides(result))
+        _name_axes(axes, result, across, scales.scale_name("mean squared error", log))
         legend(axes, keys)
         notes = _notes(result, len(curves))
         if above := int((table["test_mse"] > top).sum()):
@@ -100,13 +102,13 @@ def _limits(table: Any) -> tuple[float, float, bool]:
         )
         return low, high, False
     bottom = max(min(train.min(), best), best / 100)
-    top = max(min((test + spread).max(), 1e4 * best), train.max())
+    top = max(min((test + spread).max(), 300 * best), train.max())
     margin = (top / bottom) ** 0.05
     return float(bottom / margin), float(top * margin), True
 
 
 def _draw_curves(ax: Axes, curves: list[Any], lowest: float, bars: bool) -> list[Key]:
-    """With few curves, the held-out error has its standard error: as `bars`, or else a band."""
+    """The standard error of the held-out error is drawn as `bars`, or else a band."""
     keys: list[Key] = []
     for i, curve in enumerate(curves):
         x, name = curve["x"].to_numpy(), curve["curve"].iloc[0]
@@ -119,7 +121,7 @@ def _draw_curves(ax: Axes, curves: list[Any], lowest: float, bars: bool) -> list
         (lower,) = ax.plot(x, np.maximum(train, lowest), label=f"{prefix}training", **training)
         (upper,) = ax.plot(x, test, label=f"{prefix}held out", zorder=3, **held_out)
         keys += [(upper, name)] if name else [(lower, "training"), (upper, "held out")]
-        if len(curves) <= 3 and np.isfinite(spread).all():
+        if np.isfinite(spread).all():
             edges = np.maximum(test - spread, lowest), test + spread
             shade = _draw_spread(ax, x, edges, held_out["color"], bars)
             if len(curves) == 1:
@@ -133,14 +135,43 @@ def _draw_spread(ax: Axes, x: Array, edges: tuple[Array, Array], colour: str, ba
     return ax.fill_between(x, *edges, color=colour, alpha=0.16, linewidth=0)
 
 
-def _scale_foot(ax: Axes, result: Validation, across: str) -> str:
-    """Gives the name of the axis."""
+def _name_axes(ax: Axes, result: Validation, across: str, up: str) -> None:
     if across == "ridge":
-        return scales.scale_ridges(ax, np.sort(result.ridges), result.ridge_scaled)
-    if across == "model":
-        ax.set_xlim(-0.5, len(result.models) - 0.5)
-        return f"model of {short(unquoted(result.response))}"
-    rows = np.sort(result.rows)
+        name_axes(ax, scales.scale_ridges(ax, np.sort(result.ridges), result.ridge_scaled), up)
+    elif across == "rows":
+        name_axes(ax, _scale_rows(ax, np.sort(result.rows)), up)
+    else:
+        ticks, pattern = model_ticks(_right_sides(result))
+        response = short(unquoted(result.response))
+        ax.set_xlim(-0.5, len(ticks) - 0.5)
+        name_axes(
+            ax, f"{response} ~ {short(pattern, 40)}" if pattern else f"model of {response}", up
+        )
+        name_levels(ax, ticks)
+
+
+def model_ticks(models: list[str]) -> tuple[list[str], str]:
+    """A short name for each model, and the pattern that they share, if there is one.
+
+    >>> model_ticks(["poly(x, 2) + z", "poly(x, 10) + z"])
+    (['2', '10'], 'poly(x, n) + z')
+    >>> model_ticks(["a", "a + b", "a + b + c"])
+    (['a', '+ b', '+ c'], '')
+    """
+    pieces = [re.split(r"((?<![\w.])\d+(?:\.\d+)?)", model) for model in models]
+    if len(set(map(len, pieces))) == 1:
+        differing = [i for i, each in enumerate(zip(*pieces, strict=True)) if len(set(each)) > 1]
+        if len(differing) == 1 and differing[0] % 2:  # the odd pieces are the numbers
+            (i,) = differing
+            return [each[i] for each in pieces], "".join([*pieces[0][:i], "n", *pieces[0][i + 1 :]])
+    added = [model.removeprefix(before).strip() for before, model in pairwise(models)]
+    if all(terms.startswith("+") for terms in added):
+        return [models[0], *added], ""
+    return models, ""
+
+
+def _scale_rows(ax: Axes, rows: Array) -> str:
+    """Gives the name of the axis."""
     log = bool(rows[-1] >= 20 * rows[0] and np.quantile(rows, 0.25) < rows[-1] / 10)
     if log:
         scales.log_across(ax, rows[0], rows[-1])
@@ -172,6 +203,6 @@ def _notes(result: Validation, curves: int) -> list[str]:
         notes.append("The errors are weighted.")
     if curves > 1:
         notes.append("Solid: held out. Dashed: training.")
-    if 1 < curves <= 3 and result.folds > 1:
+    if 1 < curves <= MOST_BANDS and result.folds > 1:
         notes.append("Shaded: ± 1 standard error.")
     return notes

@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.transforms import offset_copy
 
@@ -42,6 +43,13 @@ def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
     if isinstance(figure, LectureFigure):  # the figure grows, so that the panel keeps its size
         own = box.height / figure.dpi if len(figure.axes) == 1 else 0
         figure.set_figheight(figure.get_figheight() + own + extra / 72)
+
+
+def make_room_for_legends(figure: Figure) -> None:
+    """A figure of several panels has room for two lines of legend. Grow it for any more."""
+    legends = filter(None, (ax.get_legend() for ax in figure.axes))
+    tallest = max(each.get_window_extent().height for each in legends) / figure.dpi
+    figure.set_figheight(figure.get_figheight() + max(tallest - font_size(2.6) / 72, 0))
 
 
 def _make(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **place: Any) -> Legend:

@@ -33,14 +33,18 @@ def noisy(run: Descent) -> bool:
 
 
 def running_mean(steps: Any, values: Array) -> tuple[Indices, Array]:
-    """Some entries, and at each the mean of `values` over the steps within 20% of its own.
+    """Some entries, and at each the mean of `values` over the steps on both sides of it.
 
-    The window grows with the step, so it keeps the fast fall at the start and calms the long tail.
+    The window reaches a fifth of the way back to the start, which keeps the first fast fall, and at
+    most a twentieth of the run. Where it would pass the last step there is no mean: a one-sided
+    mean of a falling cost would look like a floor.
     """
-    evenly = steps.searchsorted(np.linspace(0, steps[-1], 120))
+    evenly = steps.searchsorted(np.linspace(0, 0.945 * steps[-1], 120))
     entries = np.union1d(spaced(steps, 120), evenly)
-    firsts = steps.searchsorted(0.8 * steps[entries])
-    ends = steps.searchsorted(1.2 * steps[entries], side="right")
+    entries = entries[steps[entries] <= 0.95 * steps[-1]]
+    reach = np.minimum(steps[entries] / 5, steps[-1] / 20)
+    firsts = steps.searchsorted(steps[entries] - reach)
+    ends = steps.searchsorted(steps[entries] + reach, side="right")
     weights = np.diff(steps, prepend=-1)  # in a thinned history, an entry stands for many steps
     means = [
         weights[first:end] @ values[first:end] / weights[first:end].sum()
@@ -82,7 +86,7 @@ def background_style() -> dict[str, Any]:
 def split_styles(index: int, count: int) -> tuple[dict[str, Any], dict[str, Any]]:
     """The looks of a training line and its held-out line, among `count` such pairs."""
     look = line_style(index)
-    training = look | {"linestyle": (0, (4, 1.5)), "linewidth": line_width(0.75)}
+    training = look | {"linestyle": (0, (4, 1.5)), "linewidth": line_width(0.75), "zorder": 3.1}
     held_out = look | {"linestyle": "-", "linewidth": line_width(1.15)}
     if count == 1:
         held_out |= {"color": colours().series[1], "marker": "s"}

@@ -8,7 +8,6 @@ import numpy as np
 
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
-from gdreg.plot.groups import view_by_group
 from gdreg.plot.thinning import Indices, scattered
 from gdreg.plot.views import View, grid_across, view_of
 from gdreg.support.errors import InputError
@@ -43,7 +42,7 @@ class Model(NamedTuple):
 def models_of(problems: Sequence[Problem], thetas: Sequence[Array]) -> list[Model]:
     """All the models have a view along one predictor, or else none has."""
     for i, problem in enumerate(problems[1:], start=2):
-        if problem.response != problems[0].response and not same_y(problem, problems[0]):
+        if problem.response != problems[0].response and not _same_y(problem, problems[0]):
             raise InputError(
                 f"Results 1 and {i} differ in their response ({problems[0].response} and "
                 f"{problem.response}), so they do not share one scatter. Draw them one at a time."
@@ -57,14 +56,14 @@ def models_of(problems: Sequence[Problem], thetas: Sequence[Array]) -> list[Mode
 
 def data_alone(problem: Problem) -> Model:
     """Of several predictors, the first is shown."""
-    view = view_of(problem) or view_by_group(problem)
+    view = _own_view(problem)
     if view is None:
         x = problem.features[:, 0]
         view = View(problem.names[problem.intercept], x, grid_across(x), np.empty((0, 0)))
     return Model(problem, view, scattered(view.x, problem.y))
 
 
-def same_y(one: Problem, other: Problem) -> bool:
+def _same_y(one: Problem, other: Problem) -> bool:
     return np.array_equal(one.y, other.y)
 
 
@@ -73,8 +72,17 @@ def same_values(one: Array, other: Array) -> bool:
     return one.shape == other.shape and bool(np.abs(one - other).max() <= 1e-6 * np.ptp(one))
 
 
+def _own_view(problem: Problem) -> View | None:
+    view = view_of(problem)
+    if view is None and problem.formula is not None:
+        from gdreg.plot.groups import view_by_group  # only now, since arrays need no pandas
+
+        return view_by_group(problem)
+    return view
+
+
 def _shared_views(problems: Sequence[Problem]) -> Sequence[View | None]:
-    views = [view_of(problem) or view_by_group(problem) for problem in problems]
+    views = [_own_view(problem) for problem in problems]
     if len(views) == 1:
         return views
     for first, base in zip(problems, views, strict=True):
@@ -89,7 +97,7 @@ def _along(base: View, first: Problem, problem: Problem, own: View | None) -> Vi
     """A view of `problem` along the same axis as `base`, which is the view of `first`."""
     if own and own.levels == base.levels and (own.name == base.name or same_values(own.x, base.x)):
         return own
-    if not same_y(first, problem):
+    if not _same_y(first, problem):
         return None
     grid = base.grid if base.levels else grid_across(base.x)
     if not problem.features.size:  # a constant

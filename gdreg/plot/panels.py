@@ -11,14 +11,13 @@ from gdreg.plot.canvas import new_figure
 from gdreg.plot.captions import model_name, run_names
 from gdreg.plot.contours import draw_contours
 from gdreg.plot.costs import draw_costs
-from gdreg.plot.fitted import draw_results
 from gdreg.plot.headings import align_headings, heading, headline
-from gdreg.plot.legends import legend
+from gdreg.plot.legends import legend, make_room_for_legends
 from gdreg.plot.lines import Trace
 from gdreg.plot.models import models_of
 from gdreg.plot.names import short
 from gdreg.plot.paths import Subject, subject_of_runs
-from gdreg.plot.run_curves import shown_entry
+from gdreg.plot.results import draw_results, shown_theta
 from gdreg.support.display import counted
 
 SIZE = (12.0, 4.7)  # inches, in print
@@ -39,9 +38,10 @@ def overview(
         title += f": {run.status} after {counted(int(run.steps[-1]), 'step')}"
     with new_figure(*SIZE, style) as figure:
         left, middle, right = figure.subplots(1, 3)
-        draw_results(left, [run], models_of([run.problem], [run.thetas[shown_entry(run)]]))
+        draw_results(left, [run], models_of([run.problem], [shown_theta(run)]))
         draw_histories(middle, right, subject)
         align_headings(figure.axes)
+        make_room_for_legends(figure)
         headline(figure, title)
     return figure
 

@@ -118,14 +118,14 @@ def plane_notes(subject: Subject) -> list[str]:
     plane, runs, notes = subject.plane, subject.runs, []
     rank, coefficients = plane.objective.R.shape
     if plane.principal and not plane.whole:
-        notes.append(f"Two of J's {rank:,} directions, measured from the optimum.")
+        notes.append(f"Two of J's {rank:,} directions, from the optimum.")
     elif plane.principal:
         notes.append("Measured from the optimum.")
     elif not plane.whole:
         rest = "coefficient" if coefficients == 3 else f"{coefficients - 2:,} coefficients"
         notes.append(f"Plane through the optimum, with the other {rest} held there.")
     if runs and not plane.whole:
-        notes.append("Paths are projections.")
+        notes.append(_projection_note(runs[0], plane))
     if any(noisy(run) and len(run.steps) > NOISY_POINTS for run in runs):
         notes.append("Noisy paths are thinned.")
     if not plane.objective.unique:
@@ -133,11 +133,21 @@ def plane_notes(subject: Subject) -> list[str]:
     return notes
 
 
+def _projection_note(run: Descent, plane: Plane) -> str:
+    """A point can lie near the star while J is high, from errors in the other directions."""
+    excess = run.costs[0] - plane.least
+    seen = plane.excess(plane.project(run.thetas[0]))
+    if plane.principal and 2 * seen < excess and excess > 1e-9 * plane.least:
+        share = "under 1%" if seen < excess / 100 else f"{seen / excess:.0%}"
+        return f"Paths are projections, and show {share} of the start's excess cost."
+    return "Paths are projections."
+
+
 def scale_note(plane: Plane) -> str:
     """For a picture of the plane whose axes differ in scale."""
     if plane.principal and len(plane.names) == 2:
         ratio = number(plane.R[1, 1] / plane.R[0, 0], 2)
-        return f"The axes differ in scale: the valley is {ratio} times as long as it is wide."
+        return f"Unequal axes: the valley is {ratio} times as long as wide."
     return "The axes differ in scale, so right angles are distorted." if plane.whole else ""
 
 
@@ -159,7 +169,7 @@ def mark_ends(ax: Axes, starts: Array, optimum: Array) -> list[Key]:
         look: dict[str, Any] = {
             "color": colours().page,
             "markeredgecolor": colours().ink,
-            "zorder": 6,
+            "zorder": 6.5,
         }
         (start,) = ax.plot(*starts.T, "o", markersize=line_width(4), label="start", **look)
         keys.append((start, "start"))

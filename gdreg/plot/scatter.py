@@ -12,7 +12,7 @@ from gdreg.data.inputs import Array
 from gdreg.plot.axis_names import name_axes, name_levels
 from gdreg.plot.canvas import style_axes
 from gdreg.plot.legends import Key
-from gdreg.plot.models import Model, same_values, same_y
+from gdreg.plot.models import Model, same_values
 from gdreg.plot.names import short, unquoted
 from gdreg.plot.scales import padded
 from gdreg.plot.theme import colours, line_style, line_width
@@ -64,9 +64,8 @@ def draw_data(ax: Axes, models: Sequence[Model], by_group: bool) -> list[PathCol
     if first.view is None:
         name_axes(ax, f"predicted {response}", f"observed {response}")
         return dots
-    for i, model in enumerate(models):
-        if not any(_same_points(model, other) for other in models[:i]):
-            dots += _draw_rows(ax, model, by_group)
+    for model in models:
+        dots += _draw_rows(ax, model, by_group)
     name_axes(ax, short(unquoted(first.view.name)), response)
     if first.view.levels:
         name_levels(ax, first.view.levels)
@@ -78,16 +77,14 @@ def earlier_fits(ax: Axes) -> list[Any]:
     return [artist for artist in (*ax.lines, *ax.collections) if artist.get_gid() == "fit"]
 
 
-def _same_points(one: Model, other: Model) -> bool:
-    assert one.view and other.view
-    return same_y(one.problem, other.problem) and same_values(one.view.x, other.view.x)
-
-
 def _draw_rows(ax: Axes, model: Model, by_group: bool) -> list[PathCollection]:
     assert model.view is not None
     x, y, weights = model.view.x[model.rows], model.y, _relative_weights(model)
     groups = model.view.groups
     if not (groups and by_group):
+        drawn = [np.asarray(dots.get_offsets()) for dots in ax.collections]
+        if any(same_values(x, xy[:, 0]) and np.array_equal(y, xy[:, 1]) for xy in drawn):
+            return []  # another model, or an earlier call, has drawn them
         return [draw_points(ax, x, y, weights)]
     dots, of_rows = [], groups.of_rows[model.rows]
     for k in [*range(len(groups.names)), -1]:
@@ -179,6 +176,7 @@ def draw_residuals(ax: Axes, model: Model, theta: Array, colour: str) -> Key:
     look: dict[str, Any] = {"alpha": 0.25 if many else 0.8, "rasterized": many, "zorder": 1.5}
     x, predicted = model.across(theta), model.predicted(theta)
     lines = ax.vlines(x, predicted, model.y, color=colour, linewidth=line_width(0.5), **look)
+    hold(ax, model, predicted, 30.0)
     return lines, "residuals"
 
 

@@ -14,7 +14,7 @@ from gdreg.plot import run_curves, scales, scatter
 from gdreg.plot.canvas import figure_options
 from gdreg.plot.captions import model_name
 from gdreg.plot.headings import align_headings, heading, headline
-from gdreg.plot.legends import legend
+from gdreg.plot.legends import legend, make_room_for_legends
 from gdreg.plot.lines import Trace
 from gdreg.plot.models import models_of
 from gdreg.plot.names import short
@@ -56,9 +56,7 @@ class Scene:
         """`last` holds each run's entry in the last frame."""
         self.subject, self.last, runs = subject, last, subject.runs
         self.clocks = scales.progress_of(runs)[0]
-        width, height = SIZE
-        height += 0.2 * (len(runs) - 1)  # for the longer legend
-        self.figure = Figure(dpi=100, **figure_options(width, height, style, page))
+        self.figure = Figure(dpi=100, **figure_options(*SIZE, style, page))
         FigureCanvasAgg(self.figure)
         with styled(style, page):
             left, middle, right = self.figure.subplots(1, 3)
@@ -68,6 +66,7 @@ class Scene:
                 for traces in draw_histories(middle, right, subject)
             ]
             align_headings(self.figure.axes)
+            make_room_for_legends(self.figure)
             title = run_title(runs[0]) if len(runs) == 1 else short(model_name(subject.problem), 70)
             headline(self.figure, title, share=0.68)
             self.counter = self.figure.text(0.99, 0.98, "", ha="right", va="top", size="large")

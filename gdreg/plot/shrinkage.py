@@ -15,7 +15,7 @@ from gdreg.objective.standardised import standardise
 from gdreg.plot import scales
 from gdreg.plot.axis_names import name_axes
 from gdreg.plot.canvas import panel, style_axes
-from gdreg.plot.captions import run_names, with_outcome
+from gdreg.plot.captions import run_note
 from gdreg.plot.geometry import worth_framing
 from gdreg.plot.headings import heading
 from gdreg.plot.legends import Key, legend
@@ -102,7 +102,7 @@ def _draw_run(ax: Axes, run: Descent, scaled: bool) -> None:
     scales.scale_steps(ax, [steps], steps[-1] or 1, log_steps)
     name_axes(ax, scales.scale_name("step", log_steps), _units(scaled))
     legend(ax, keys)
-    notes = [f"{with_outcome(run, run_names([run])[0])}.", run.problem.describe_cost(), note]
+    notes = [run_note(run), note]
     if not run.objective.unique:
         notes.append("Of the many optima, this is the nearest to the run.")
     heading(ax, "Coefficients during descent", *notes)

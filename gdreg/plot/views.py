@@ -48,7 +48,10 @@ def view_of(problem: Problem) -> View | None:
         return View(names[0], features[:, 0], grid, grid[:, None])
     powers = np.arange(1, len(names) + 1)
     found = _of_variable(problem) if alone else None
-    return found or _if_made_by(lambda x: x[:, None] ** powers, names[0], features[:, 0], features)
+    with np.errstate(all="ignore"):  # the powers of a huge x overflow
+        return found or _if_made_by(
+            lambda x: x[:, None] ** powers, names[0], features[:, 0], features
+        )
 
 
 def grid_across(x: Array, count: int = 200) -> Array:

@@ -96,3 +96,30 @@ def test_bad_options_and_names_are_refused(run, tmp_path):
         with pytest.raises(InputError, match="Cannot write"):
             plot.animate(run).save(tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_race_moves_each_run_and_leaves_one_that_has_ended(cars, descend):
+    rivals = [{"steps": 30}, {"method": "adam", "steps": 8}, {"alpha": 3.0, "steps": 30}]
+    runs = [descend(*cars, **{"scale": True, "alpha": 0.1} | options) for options in rivals]
+    movie = plot.animate(*runs, frames=12)
+    scene, word = movie.scene(), []
+    for step, entries in zip(movie.steps, movie.entries, strict=True):
+        scene.move_to(entries)
+        for i, run in enumerate(runs[:2]):
+            here = min(step, run.steps[-1])
+            x, y = scene.predictions[i].artists[0].get_data()
+            np.testing.assert_allclose(y, run.thetas[here] @ [np.ones(len(x)), x])
+            np.testing.assert_allclose(
+                scene.lines[i][0].head.get_xydata(), [[here, run.costs[here]]]
+            )
+        word.append(any(text.get_visible() for text in scene.outcomes))
+    assert (movie.steps[-1], word[0], word[-2]) == (30, False, True)
+    assert len({drawn.artists[0].get_color() for drawn in scene.predictions}) == 3
+
+
+def test_a_race_of_batch_sizes_is_run_by_equal_work(cars):
+    runs = [gdreg.gradient_descent(*cars, epochs=4, batch_size=size) for size in (None, 1)]
+    movie = plot.animate(runs, frames=20)
+    batch, stochastic = movie.entries.T
+    assert (len(batch), stochastic[1], stochastic[-1]) == (20, 1, 200)
+    np.testing.assert_array_equal(batch, stochastic // 50)

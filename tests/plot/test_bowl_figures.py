@@ -129,3 +129,41 @@ def test_runs_must_share_their_data_but_not_its_form(cars):
     for x, y in [(table.speed + 1, table.dist), (table.speed, 2 * table.dist)]:
         with pytest.raises(InputError, match="Runs 1 and 2 differ"):
             plot.contour(run, gdreg.gradient_descent(x, y))
+
+
+def test_by_default_many_coefficients_go_on_the_principal_directions(mtcars):
+    run = gdreg.gradient_descent("mpg ~ wt + hp", mtcars, alpha=7e-5, steps=300)
+    ax = plot.contour(run)
+    X, y = np.c_[np.ones(32), mtcars[["wt", "hp"]]], mtcars.mpg.to_numpy()
+    curvatures, vectors = np.linalg.eigh(X.T @ X / 32)
+    errors = (run.thetas - np.linalg.lstsq(X, y, rcond=None)[0]) @ vectors[:, [0, -1]]
+    np.testing.assert_allclose(np.abs(line(ax, "α").get_xydata()), np.abs(errors), atol=1e-7)
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("flattest direction", "steepest direction")
+    assert f"valley is {round(np.sqrt(curvatures[-1] / curvatures[0]), -1):.0f} times" in note(ax)
+
+
+def test_a_start_that_the_plane_hides_is_owned_up_to():
+    run = gdreg.gradient_descent("quality ~ .", gdreg.load("wine_red"), steps=5)
+    assert "under 1% of the start's excess cost" in note(plot.contour(run))
+
+
+def test_data_alone_gives_the_contours_of_the_callers_cost(cars):
+    x, y = cars[1].speed.to_numpy(), cars[1].dist.to_numpy()
+    w = x / 100
+    options = {"loss": "sse", "ridge": 300, "weights": w}
+    ax = plot.contour(x, y, **options)
+    ax.figure.canvas.draw()
+    labels = [text for text in ax.texts if text.get_visible() and text.get_gid() != "note"]
+    assert len(labels) >= 3
+    for label in labels:
+        a, b = label.xy
+        cost = w @ (a + b * x - y) ** 2 + 300 * b**2
+        assert float(label.get_text().replace(",", "")) == pytest.approx(cost)
+    assert "sum of squared errors, weighted, with a ridge penalty of 300" in note(ax)
+    assert [each.get_label() for each in ax.lines] == ["optimum"]
+    (a, b, height) = np.ravel(line(plot.surface(x, y, **options), "optimum").get_data_3d())
+    X = np.c_[np.ones(50), x]
+    np.testing.assert_allclose(
+        [a, b], np.linalg.solve(X.T * w @ X + np.diag([0, 300]), X.T * w @ y)
+    )
+    assert height == pytest.approx(w @ (a + b * x - y) ** 2 + 300 * b**2)

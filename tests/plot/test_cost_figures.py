@@ -128,3 +128,74 @@ def test_features_that_no_rate_suits_are_scaled():
 def test_bad_rates_are_refused(cars, alphas):
     with pytest.raises(InputError, match="alphas"):
         plot.learning_rates(*cars, alphas=alphas)
+
+
+def test_each_method_is_named_with_a_rate_only_if_it_has_one(cars, descend):
+    def halved(gradient, state, alpha):
+        return -alpha * gradient / 2, None
+
+    methods = ["gd", "adam", halved]
+    runs = [descend(*cars, method=method, alpha=0.001, steps=9) for method in methods]
+    runs += [
+        descend(*cars, method=name, scale=False) for name in ("line_search", "conjugate_gradient")
+    ]
+    assert legend(plot.convergence(runs, log=True)) == [
+        "plain descent, α = 0.001",
+        "predicted; in the long run, halves in 3,400 steps",
+        "Adam, α = 0.001",
+        "halved, α = 0.001",
+        "line search",
+        "conjugate gradient",
+    ]
+
+
+def test_runs_with_different_costs_each_have_their_optimum(cars):
+    runs = [
+        gdreg.gradient_descent(*cars, loss=loss, alpha=1e-5, steps=9) for loss in ("mse", "sse")
+    ]
+    assert legend(plot.convergence(runs)) == [
+        "α = 10⁻⁵, MSE", "α = 10⁻⁵, SSE", "optimum J* = 227.1", "optimum J* = 11,350",
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_a_noisy_cost_is_faint_with_its_running_mean_and_floor(log):
+    wine = "quality ~ alcohol", gdreg.load("wine_red")
+    run = gdreg.gradient_descent(*wine, alpha=0.02, scale=True, batch_size=1, epochs=5, loss="mse")
+    result = gdreg.compare(run)
+    base = result.least_cost if log else 0
+    cost, mean, floor = plot.convergence(run, log=log).lines[:3]
+    assert cost.get_alpha() < 0.3
+    assert mean.get_alpha() is None
+    for step, height in mean.get_xydata():
+        near = np.abs(run.steps - step) <= min(step / 5, 7995 / 20)
+        assert base + height == pytest.approx(run.costs[near].mean())
+    assert base + floor.get_ydata()[0] == pytest.approx(result.least_cost + result.noise_floor)
+
+
+def test_no_floor_is_marked_where_none_is_known(cars):
+    run = gdreg.gradient_descent(*cars, alpha=0.02, scale=True, batch_size=1, epochs=5)
+    assert not any("floor" in name for name in legend(plot.convergence(run)))
+
+
+@pytest.mark.parametrize("formula", [True, False])
+def test_held_out_cost_is_drawn_with_the_step_to_stop_at(mtcars, formula):
+    train, test = mtcars[::2], mtcars[1::2]
+    X, y = test.drop(columns="mpg"), test.mpg
+    data = ("mpg ~ .", train) if formula else (train.drop(columns="mpg"), train.mpg)
+    run = gdreg.gradient_descent(*data, alpha=0.05, scale=True, steps=900, loss="mse", ridge=0.01)
+    ax = plot.convergence(run, test=test if formula else (X, y))
+    expected = np.mean((run.thetas @ np.c_[np.ones(16), X].T - y.to_numpy()) ** 2, axis=1)
+    best = expected.argmin()
+    training, held_out, _, star = ax.lines
+    np.testing.assert_allclose(training.get_ydata(), run.costs)
+    np.testing.assert_allclose(held_out.get_ydata(), expected)
+    np.testing.assert_allclose(star.get_xydata(), [[best, expected[best]]])
+    assert 0 < best < 900
+    assert legend(ax)[-1].startswith(f"stop at step {best}:")
+    assert ax.viewLim.contains(best, expected[best]) and ax.viewLim.contains(900, run.costs[-1])
+
+
+def test_no_early_stop_is_advised_for_rounding(cars):
+    ax = plot.convergence(gdreg.gradient_descent(*cars, steps=500), test=cars[1])
+    assert "least at the last step" in legend(ax)[-1]

@@ -114,3 +114,91 @@ def test_lowess_is_clevelands():
     x = rng.uniform(0, 5, 60)
     y = np.sin(x) + rng.standard_t(2, 60) / 4
     np.testing.assert_allclose(np.transpose(lowess(x, y)), sm.nonparametric.lowess(y, x), atol=1e-6)
+
+
+def names(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+@pytest.mark.parametrize("terms", ["wt * g", "g / wt", "wt * factor(cyl)", "0 + ordered(cyl) * wt"])
+def test_each_group_has_its_own_line_and_points(mtcars, terms):
+    table = mtcars.assign(g=mtcars.cyl.map({4: "a", 6: "b", 8: "c"}))
+    ax = plot.fit(gdreg.lm(f"mpg ~ {terms}", table))
+    assert len({line.get_color() for line in ax.lines}) == 3
+    for (_, rows), line, dots in zip(table.groupby("g"), ax.lines, ax.collections, strict=False):
+        x, y = line.get_data()
+        np.testing.assert_allclose(dots.get_offsets(), rows[["wt", "mpg"]])
+        np.testing.assert_allclose(y[:-1], np.polyval(np.polyfit(rows.wt, rows.mpg, 1), x[:-1]))
+    assert names(ax)[0] in ("g: a", "cyl: 4")
+
+
+@pytest.mark.parametrize("terms", ["hp + factor(am)", "poly(hp, 2) * factor(am) + factor(vs)"])
+def test_the_curves_of_groups_are_the_models_predictions(mtcars, terms):
+    run = gdreg.gradient_descent(f"mpg ~ {terms}", mtcars, steps=7)
+    lines = [line for line in plot.fit(run).lines if line.get_label().startswith("am")]
+    assert len(lines) == (4 if "vs" in terms else 2)
+    for line in lines:
+        x, y = line.get_xydata()[:-1].T
+        levels = dict(part.split(": ") for part in line.get_label().split(", "))
+        new = {"hp": x} | {name: np.full(len(x), int(level)) for name, level in levels.items()}
+        np.testing.assert_allclose(y, run.predict(new))
+
+
+def test_a_row_whose_group_cannot_be_told_is_given_none():
+    table = {"x": [0, 1, 2, 0, 1, 2], "g": list("aaabbb"), "y": [1, 2, 4, 2, 5, 7]}
+    a, b, unknown = (c.get_offsets() for c in plot.fit("y ~ x:g", table).collections)
+    np.testing.assert_allclose(
+        [a, b, unknown], [[[1, 2], [2, 4]], [[1, 5], [2, 7]], [[0, 1], [0, 2]]]
+    )
+
+
+def test_several_fits_share_one_scatter(mtcars):
+    formulas = ["mpg ~ 1", "mpg ~ log(hp)", "mpg ~ poly(hp, 3)"]
+    fits = [gdreg.lm(formula, mtcars) for formula in formulas]
+    ax = plot.fit(*fits)
+    (dots,) = ax.collections
+    np.testing.assert_allclose(dots.get_offsets(), mtcars[["hp", "mpg"]])
+    assert names(ax) == formulas
+    assert len({line.get_color() for line in ax.lines}) == 3
+    for fit, line in zip(fits, ax.lines, strict=True):
+        np.testing.assert_allclose(line.get_ydata(), fit.predict({"hp": line.get_xdata()}))
+
+
+def test_runs_are_named_by_what_sets_them_apart(cars):
+    ridges = [gdreg.gradient_descent(*cars, ridge=ridge) for ridge in (0, 500)]
+    assert names(plot.fit(ridges)) == ["no ridge", "ridge 500"]
+    lengths = [gdreg.gradient_descent(*cars, steps=steps) for steps in (1, 5)]
+    assert names(plot.fit(lengths)) == ["after 1 step", "after 5 steps", "optimum"]
+    assert names(plot.fit(ridges[1], gdreg.lm(*cars), labels=["a", "b"])) == ["a", "b"]
+
+
+def test_fits_on_other_predictors_are_drawn_against_their_predictions(mtcars):
+    fits = gdreg.lm("mpg ~ wt", mtcars), gdreg.lm("mpg ~ hp", mtcars)
+    for fit, dots in zip(fits, plot.fit(*fits).collections, strict=True):
+        np.testing.assert_allclose(dots.get_offsets(), np.c_[fit.fitted, mtcars.mpg])
+
+
+def test_a_second_call_adds_to_the_first(mtcars):
+    ax = plot.fit(gdreg.lm("mpg ~ hp", mtcars))
+    plot.fit(gdreg.lm("mpg ~ poly(hp, 2)", mtcars), ax=ax)
+    assert ax.lines[0].get_color() != ax.lines[1].get_color()
+    assert names(ax) == ["least squares", "mpg ~ poly(hp, 2)"]
+    assert [text.get_gid() for text in ax.texts] == ["note"]
+
+
+def test_data_alone_has_no_line(cars):
+    ax = plot.fit(*cars)
+    assert not ax.lines
+    np.testing.assert_array_equal(ax.collections[0].get_offsets(), cars[1])
+
+
+@pytest.mark.parametrize(
+    "options, cost",
+    [({}, "1.667"), ({"loss": "sse", "ridge": 3}, "22"), ({"weights": [2, 1, 1]}, "1.375")],
+)
+def test_a_given_line_has_its_residuals_and_cost_and_no_answer(options, cost):
+    ax = plot.fit([0, 1, 2], [2, -1, 0], theta=[1, -2], **options)  # the residuals are 1, 0 and 3
+    (line,), (_, residuals) = ax.lines, ax.collections
+    np.testing.assert_allclose(line.get_ydata(), 1 - 2 * line.get_xdata())
+    assert [b[1] - a[1] for a, b in residuals.get_segments()] == [1, 0, 3]
+    assert names(ax) == [f"h = 1 − 2 × x1,  J = {cost}", "residuals"]

@@ -12,7 +12,9 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_rgb
 from matplotlib.text import Text
+from PIL import Image
 
 import gdreg
 from gdreg import InputError, plot
@@ -29,6 +31,10 @@ RUNS = {
     "timestamps": ((1.7e9 + 1e4 * X, Y), {}),
     "tiny": ((1e-200 * X, Y), {"alpha": 0.1, "steps": 20}),
     "not unique": ((np.full(30, 2.0), Y), {}),
+    "Adam with ridge": (
+        ("mpg ~ wt * factor(cyl)", gdreg.load("mtcars")),
+        {"method": "adam", "loss": "sse", "ridge": 3, "ridge_scaled": True, "weights": "qsec"},
+    ),
     "no steps, perfect": (([1, 2], [0, 0]), {"steps": 0}),
 }
 
@@ -58,6 +64,39 @@ def test_no_label_overlaps_or_is_cut_off(kind, descend, monkeypatch):
     style = "slides" if kind in ("many features", "diverged") else "print"
     assert not clashes(plot.overview(descend(*data, **options), style=style), monkeypatch)
     assert not clashes(plot.diagnostics(gdreg.lm(*data), style=style), monkeypatch)
+
+
+@pytest.mark.parametrize("kind", ["many features", "diverged", "house prices", "no steps, perfect"])
+def test_no_label_of_a_single_panel_overlaps_or_is_cut_off(kind, descend, monkeypatch):
+    data, options = RUNS[kind]
+    run, test = descend(*data, **options), data[1] if isinstance(data[0], str) else data
+    validation = gdreg.cross_validate(*data, folds=2, ridge=[0, 1e-5, 1, 100])
+    for ax in (
+        plot.convergence(run, test=test, style="slides"),
+        plot.coefficients(run),
+        plot.directions(run, style="slides"),
+        plot.validation(validation, style="slides"),
+        plot.coefficients(validation),
+    ):
+        assert not clashes(ax.figure, monkeypatch)
+
+
+def test_on_a_dark_page_nothing_is_white_and_all_text_is_light(cars, tmp_path):
+    run = gdreg.gradient_descent(*cars, alpha=0.1, scale=True, steps=20)
+    own = plt.figure(facecolor="#102030").add_subplot(facecolor="#102030")
+    with plt.style.context("dark_background"):
+        movie = plot.animate(run, frames=2)
+        figures = [plot.overview(run), plot.surface(run).figure, plot.diagnostics(gdreg.lm(*cars))]
+    for figure in [*figures, plot.contour(run, ax=own).figure]:
+        figure.canvas.draw()
+        assert (np.asarray(figure.canvas.buffer_rgba())[..., :3].min(axis=2) > 200).mean() < 0.02
+        for ax in figure.axes:
+            texts = [ax.title, ax.xaxis.label, *ax.get_yticklabels(), *ax.texts]
+            texts += ax.get_legend().get_texts() if ax.get_legend() else []
+            assert all(min(to_rgb(text.get_color())) > 0.6 for text in texts)
+    movie.save(tmp_path / "a.gif")
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert gif.convert("RGB").getpixel((0, 0)) == (0, 0, 0)
 
 
 @pytest.mark.parametrize("style", ["print", "slides"])
@@ -149,6 +188,20 @@ def test_a_refusal_names_the_cause_and_leaves_no_figure(cars):
         (lambda: plot.diagnostics(run), "result of lm"),
         (lambda: plot.fit(cars[1]), "got DataFrame"),
         (lambda: plot.fit(run, style="poster"), '"print" or "slides"'),
+        (lambda: plot.fit(run, theta=[0, 1]), "theta= goes with data"),
+        (lambda: plot.fit(*cars, theta=[1]), "has 2 coefficients"),
+        (lambda: plot.fit(*cars, theta=[0, 1e200]), "so large"),
+        (lambda: plot.fit(*cars, residuals=True), "need a line"),
+        (lambda: plot.fit(fit, gdreg.lm("speed ~ dist", cars[1])), "differ in their response"),
+        (lambda: plot.fit(run, ridge=1), "ridge cannot be given"),
+        (lambda: plot.contour(*cars, labels=["a"]), "only data"),
+        (lambda: plot.contour(run, fit), "got Fit"),
+        (lambda: plot.convergence(run, test=([1], [2])), "one table"),
+        (lambda: plot.directions(fit), "got Fit"),
+        (lambda: plot.validation(run), "cross_validate"),
+        (lambda: plot.coefficients(fit), "got Fit"),
+        (lambda: plot.coefficients(gdreg.cross_validate(*cars)), "one value of ridge"),
+        (lambda: plot.animate(run, gdreg.gradient_descent(*cars, ridge=9)), "Runs 1 and 2 differ"),
         (lambda: plot.fit(run, ax=[]), "one matplotlib Axes"),
         (lambda: plot.convergence(run, labels=["a", "b"]), "got 2 for 1"),
     ]:

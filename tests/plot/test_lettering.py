@@ -70,12 +70,14 @@ def test_your_title_replaces_the_heading_and_clears_the_note(cars, place):
     fit = gdreg.lm(*cars)
     after, before = pickle.loads(pickle.dumps(plot.fit(fit))), plt.subplots()[1]
     assert titles(after) == ["Data and fit"]
+    assert "set_title" not in vars(after)
     mine = [after.set_title("Mine", **place), before.set_title("Mine", **place)]
     for ax, title in zip([after, plot.fit(fit, ax=before)], mine, strict=True):
         ax.figure.canvas.draw()
         assert titles(ax) == ["Mine"]
         assert title.get_window_extent().y0 >= ax.texts[-1].get_window_extent().y1 - 1
         assert title.get_window_extent().x0 >= ax.bbox.x0 - 1
+    assert mine[0].get_window_extent().y1 <= after.figure.bbox.y1
 
 
 def test_a_wrapped_title_leaves_no_word_alone():
