@@ -15,7 +15,7 @@ LAYERS = [
     {"closed_form", "validation"},
     {"descent", "inference"},
     {"comparison"},
-    {"plot", "check", "sklearn", "rules", "old_pickles"},
+    {"plot", "check", "course", "sklearn", "rules", "old_pickles"},
     {"cli", "__main__"},
 ]
 FORBIDDEN = {("descent", "closed_form"), ("descent", "inference")}

@@ -14,13 +14,15 @@ from typing import Any
 from gdreg.check.assignment import exercise, load
 from gdreg.check.exercises import NAMES, built_in, known
 from gdreg.check.judge import Verdict, judge, missing
+from gdreg.check.notebook import answer
 from gdreg.check.results import NOTHING_FOUND, Results, raising_in_autograder
 from gdreg.check.student import is_attempt
+from gdreg.support.errors import CheckFailed
 
 __all__ = [
-    "cooks_distance", "cost", "exercise", "gradient", "gradient_descent", "hypothesis", "leverage",
-    "load", "normal_equation", "r_squared", "report", "residual_standard_error", "sgd_epoch",
-    "simple_regression", "slope_t_statistic", "standardize",
+    "answer", "cooks_distance", "cost", "exercise", "gradient", "gradient_descent", "hypothesis",
+    "leverage", "load", "normal_equation", "r_squared", "report", "residual_standard_error",
+    "sgd_epoch", "simple_regression", "slope_t_statistic", "standardize",
 ]  # fmt: skip
 
 
@@ -29,7 +31,7 @@ def _checker(name: str) -> Callable[[Callable[..., Any]], None]:
         __tracebackhide__ = True  # pytest and IPython then leave this frame out
         verdict = judge(built_in(name), function)
         if verdict.status != "passed":
-            raise AssertionError(f"{name}: {verdict.message}")
+            raise CheckFailed(f"{name}: {verdict.message}")
 
     check.__name__ = check.__qualname__ = name
     check.__doc__ = f"Raise AssertionError, with feedback, unless given a right {name} function."

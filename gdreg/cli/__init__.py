@@ -16,7 +16,7 @@ from gdreg import __version__
 from gdreg.support.errors import InputError
 from gdreg.support.files import typed
 
-COMMANDS = ("fit", "summary", "explore", "check", "assignment")
+COMMANDS = ("fit", "summary", "explore", "check", "assignment", "course")
 
 EXAMPLES = """\
 examples:
