@@ -4,7 +4,8 @@ Every cost that gdreg reports comes from `cost` below, and every step of descent
 
 X has m rows, one for each example. Its first column is all ones, so that θ[0] is the intercept.
 These functions trust their arguments; `gdreg.cost` and the rest check yours and then call them.
-On a first reading, take c = 1/2m and w = 1, and skip the penalty.
+On a first reading, take c = 1/(2m) and w = 1, and skip the penalty. θ may also be a matrix with one
+θ in each column, which gives an answer for each; that is why sums are down axis 0.
 """
 
 from typing import Any, NamedTuple
@@ -50,10 +51,10 @@ def gradient(
     array([-1., -1.])
     """
     errors = hypothesis(theta, X) - y
-    slope = X.T @ (2 * c * w * errors)
+    grad = X.T @ (2 * c * w * errors)
     if penalty is not None:
-        slope = slope + 2 * c * penalty * theta
-    return slope
+        grad = grad + 2 * c * penalty * theta
+    return grad
 
 
 def divisor(loss: str, m: float) -> float:

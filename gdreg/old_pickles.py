@@ -120,6 +120,11 @@ class _Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if module.startswith("gdreg.") and (old := _OLD.get(f"{module[len('gdreg.') :]}.{name}")):
             return _stand_in(*old)
+        if (module, name) == ("joblib.numpy_pickle", "NumpyArrayWrapper"):
+            raise InputError(
+                "This file was written by joblib.dump, so open it with joblib.load. If it is from "
+                "gdreg 0.1.0, open it with that version, and save it again with pickle.dump."
+            )
         found = super().find_class(module, name)
         return _reconstruct if found is vars(copyreg)["_reconstructor"] else found
 

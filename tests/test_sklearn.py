@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from independent import ones, sample
@@ -37,3 +39,9 @@ def test_there_is_one_coefficient_for_each_column_and_names_reach_the_run():
     assert np.shape(GradientDescentRegressor().fit(ones(X), y).coef_) == (4,)
     cars = gdreg.load("cars")
     assert "speed" in str(GradientDescentRegressor().fit(cars[["speed"]], cars["dist"]).run_)
+
+
+def test_an_estimator_with_a_configured_rule_pickles():
+    X, y = sample()
+    model = GradientDescentRegressor(method=gdreg.rules.adam(betas=(0.5, 0.9)), steps=9).fit(X, y)
+    assert_allclose(pickle.loads(pickle.dumps(model)).fit(X, y).coef_, model.coef_)

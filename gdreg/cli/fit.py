@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import warnings
+from decimal import Decimal
 from typing import Any
 
 import gdreg
@@ -103,8 +104,10 @@ def _as_flags(remedy: dict[str, Any], given: dict[str, Any]) -> str:
     for name, value in (given | remedy).items():
         if isinstance(value, bool):
             words.append(flag(name if value else f"no_{name}"))
+        elif isinstance(value, list):  # argparse would take -1e-05 for an option
+            words += [flag(name), *(f"{Decimal(repr(number)):f}" for number in value)]
         elif value is not None:
-            words += [flag(name), *map(str, value if isinstance(value, list) else [value])]
+            words += [flag(name), str(value)]
     return " ".join(f'"{word}"' if " " in word else word for word in words) or "none"
 
 

@@ -65,8 +65,8 @@ def normal_equation(
     if not min_norm:
         raise InputError(
             f"The columns are dependent, so theta is not unique: {factor.why_not_unique(problem)}. "
-            f"Drop what is redundant, {'raise the' if ridge else 'add a'} penalty with ridge=, "
-            "or pass min_norm=True for the shortest theta. lm sets such columns aside."
+            "Drop what is redundant, or pass min_norm=True for the shortest theta. lm sets such "
+            f"columns aside{'' if ridge else ', and a ridge penalty makes theta unique'}."
         )
     if not len(factor.kept):
         return theta

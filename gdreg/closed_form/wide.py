@@ -12,6 +12,7 @@ import numpy as np
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.objective.factor import penalty_roots
+from gdreg.support.errors import InputError
 
 WIDE = 1000  # features, from which a matrix of their number squared takes too long
 
@@ -23,7 +24,8 @@ def narrowed(problem: Problem) -> tuple[Problem, Callable[[Array], Array]] | Non
         return None
     roots = penalty_roots(problem)
     if not roots.all():
-        return None
+        name = problem.names[problem.intercept + int(roots.argmin())]
+        raise InputError(f"{name} is constant, so ridge_scaled gives it no penalty. Drop it.")
     centre = problem.features.mean(axis=0) if problem.intercept else np.zeros(n)
     columns = ((problem.features - centre) / roots).T
     # QR keeps its accuracy on rows of very different sizes if the largest come first.

@@ -43,6 +43,8 @@ def cause(measured: Measured) -> Finding:
             f"{title} moves each coefficient by about alpha in a step, whatever its gradient."
         )
         return Finding("alpha too large", reason, *cure)
+    if noisy and stochastic.order_matters(measured):
+        return stochastic.row_order(measured)
     if noisy and (finding := _noise(measured, earlier, later)):
         return finding
     if not noisy and _hovers(measured, earlier, later):
@@ -105,17 +107,10 @@ def _noise(measured: Measured, earlier: Stage, later: Stage) -> Finding | None:
     elif later.mean < earlier.mean / 4:
         return None
     jittered = any(part.jitters and measured.excess < 10 * part.mean for part in stages)
-    if run.settings.shuffle:
-        if not jittered:
-            return None
-        reason = stochastic.jitter_in_words(measured)
-        return Finding("noise floor", reason, *remedies.less_noise(measured))
-    # In a fixed order, θ can also circle about a wrong point. Then it makes no more headway.
-    stalled = later.of_mean_theta > 0.9 * earlier.of_mean_theta and run.passes[-1] >= 4
-    came_down = later.mean < (run.costs[0] - measured.optimum.cost) / 20
-    if jittered or (stalled and came_down and run.objective.condition_number < 100):
-        return stochastic.row_order(measured)
-    return None
+    if not jittered:
+        return None
+    reason = stochastic.jitter_in_words(measured)
+    return Finding("noise floor", reason, *remedies.less_noise(measured))
 
 
 def _too_slow(measured: Measured) -> str:

@@ -11,6 +11,7 @@ from gdreg.comparison.wording import about, percent
 from gdreg.descent import Descent
 from gdreg.objective import make_forecast
 from gdreg.objective.limits import limit_in_words
+from gdreg.support.display import digits_apart
 
 
 def cause(measured: Measured) -> Finding:
@@ -19,23 +20,34 @@ def cause(measured: Measured) -> Finding:
     settings, objective, taken = run.settings, run.objective, int(run.steps[-1])
     if run.status == "diverged":
         return Finding("diverged", run.message, *remedies.better_run(measured))
-    forecast, rule = make_forecast(objective, run.thetas[0]), settings.response
+    forecast, response = make_forecast(objective, run.thetas[0]), settings.response
     alpha = float(run.rates[-1]) if taken else settings.first_rate
-    limit = limit_in_words(objective, rule, alpha)
+    limit = limit_in_words(objective, response, alpha)
     needed, more = math.inf, ""
     if settings.predictable:
-        needed = forecast.steps_needed(alpha, rule)
+        needed = forecast.steps_needed(alpha, response)
         if needed > taken:
             more = f" At this rate it needs {about(needed - taken, 'more step')}."
     at_best = forecast.steps_needed(remedies.good_rate(objective))
-    small = alpha < objective.over_L(2) * (1 - rule.momentum) / 20
+    small = alpha < objective.over_L(2) * (1 - response.momentum) / 20
     narrow = objective.condition_number > (1000 if small or at_best < 10 * taken else 100)
     narrow = narrow and (at_best > taken or needed <= taken)
     swings = settings.predictable and is_swinging(run, alpha)
 
-    if not settings.predictable and alpha > objective.over_L(rule.limit):
+    if not settings.predictable and alpha > objective.over_L(response.limit):
         reason = (
-            f"The schedule's last rate, {alpha:.6g}, is too large: it is past the limit {limit}."
+            f"The schedule's last rate, {alpha:.10g}, is too large: it is past the limit {limit}."
+        )
+        return Finding("alpha too large", reason, *remedies.better_run(measured))
+    if (
+        taken
+        and run.rates.max() > objective.over_L(response.limit)
+        and run.costs[-1] > run.costs[0]
+    ):
+        highest = float(run.rates.max())
+        reason = (
+            f"The schedule's rate was too large for a time: {highest:.10g} is past the limit "
+            f"{limit_in_words(objective, response, highest)}, and the cost has not come back down."
         )
         return Finding("alpha too large", reason, *remedies.better_run(measured))
     if swings and narrow:
@@ -44,7 +56,11 @@ def cause(measured: Measured) -> Finding:
     if narrow:
         return narrow_valley(measured, more)
     if not settings.predictable:
-        reason = f"The schedule had reached alpha = {alpha:.3g}, and the limit is {limit}."
+        if _near_limit(run, alpha) and is_swinging(run, alpha):
+            reason = swinging_in_words(run, alpha)
+            return Finding("oscillating", reason, *remedies.better_run(measured))
+        digits = digits_apart(alpha, objective.over_L(response.limit))
+        reason = f"The schedule had reached alpha = {alpha:.{digits}g}, and the limit is {limit}."
         if small and taken and alpha < run.rates[0] / 2:
             reason += " It decayed too soon: batch descent has no noise that needs a decay."
             return Finding("alpha too small", reason, *remedies.better_run(measured))
@@ -58,9 +74,9 @@ def cause(measured: Measured) -> Finding:
         return Finding("oscillating", reason, *remedies.better_run(measured))
     reason = "There were too few steps: the rate is stable"
     closes = alpha * objective.root_mu**2
-    if swings and rule.momentum:
+    if swings and response.momentum:
         reason += ", but momentum carries theta past the optimum, and the swings have not died down"
-    elif closes < 0.1 and not rule.momentum:
+    elif closes < 0.1 and not response.momentum:
         reason += (
             f", but a step closes only {percent(closes)} of the distance along the bowl's floor"
         )
@@ -69,26 +85,26 @@ def cause(measured: Measured) -> Finding:
 
 def is_swinging(run: Descent, alpha: float) -> bool:
     """Whether most of the cost that is left comes from overshooting, and not from going slowly."""
-    forecast, rule = make_forecast(run.objective, run.thetas[0]), run.settings.response
-    _, reach = forecast.errors(alpha, rule, float(run.steps[-1]))
-    slow, fast = forecast.factors(alpha, rule)
+    forecast, response = make_forecast(run.objective, run.thetas[0]), run.settings.response
+    _, swing = forecast.errors(alpha, response, float(run.steps[-1]))
+    slow, fast = forecast.factors(alpha, response)
     # An axis overshoots if the factor that lasts longer is negative, or complex.
     lasting = np.where(np.abs(1 - slow) >= np.abs(1 - fast), slow, fast)
     overshoots = (lasting.real > 1) | (np.abs(lasting.imag) > 0.5 * np.abs(lasting.real))
-    return bool(run.steps[-1] and reach[overshoots] @ reach[overshoots] > reach @ reach / 2)
+    return bool(run.steps[-1] and swing[overshoots] @ swing[overshoots] > swing @ swing / 2)
 
 
 def swinging_in_words(run: Descent, alpha: float) -> str:
-    rule = run.settings.response
-    if _near_limit(run, alpha) or not rule.momentum:
-        limit = limit_in_words(run.objective, rule, alpha)
+    response = run.settings.response
+    if _near_limit(run, alpha) or not response.momentum:
+        limit = limit_in_words(run.objective, response, alpha)
         return (
             f"alpha = {alpha:.10g} is so near the limit {limit} that theta swings from side to "
             "side of the bowl and barely settles."
         )
     return (
-        f"With momentum {rule.momentum:.12g}, theta overshoots the bottom and swings back, and the "
-        "swings have not died down."
+        f"With momentum {response.momentum:.12g}, theta overshoots the bottom and swings back, "
+        "and the swings have not died down."
     )
 
 

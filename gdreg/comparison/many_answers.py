@@ -38,6 +38,8 @@ def _which(measured: Measured) -> str:
             f"It did not find the one {special}, as plain descent would: it went {longer:.6g} "
             "times as far."
         )
+    if run.settings.method.family not in ("linear", "search"):
+        return f"It found the one {special}, although this rule need not."
     words = f"It found the one {special}, because each of its steps is a combination of the rows."
     if start.any():
         return words

@@ -41,7 +41,7 @@ def _own_loop(measured: Measured) -> Finding:
         reason = "Every theta in the path is the same."
         remedy = "if your loop changes theta in place, append theta.copy() to the path."
         return Finding("not moving", reason, remedy, {})
-    if finding := _other_penalty(run) or _other_order(measured):
+    if finding := _other_penalty(run) or _other_convention(measured):
         return finding
     if run.status == "diverged":
         return Finding("diverged", run.message, *remedies.better_run(measured))
@@ -81,16 +81,23 @@ def _other_penalty(run: Descent) -> Finding | None:
     return None
 
 
-def _other_order(measured: Measured) -> Finding | None:
-    """Whether the path ends far nearer to the answer if its entries are in another order."""
-    run = measured.run
-    for order, names in orders(run.problem):
-        excess = excess_costs(run, run.theta[order][None], measured.optimum.theta)[0]
-        if excess < min(measured.excess / 100, measured.optimum.cost / 10):
+def _other_convention(measured: Measured) -> Finding | None:
+    """Whether the path ends far nearer to the answer in another order, or on another scale."""
+    run, optimum = measured.run, measured.optimum
+    readings = [
+        (run.theta[order], "another order", f"is in the order {names}",
+         f"pass np.array(thetas)[:, {order}] to from_path.")
+        for order, names in orders(run.problem)
+    ]  # fmt: skip
+    remedy = "pass those standardised features to from_path as X."
+    unscaled = run.objective.factor.scaling.to_raw(run.theta)
+    readings.append((unscaled, "another scale", "is for standardised features", remedy))
+    for theta, verdict, condition, remedy in readings:
+        excess = excess_costs(run, theta[None], optimum.theta)[0]
+        if excess < min(measured.excess / 100, optimum.cost):
             reason = (
-                f"If each theta of the path is in the order {names}, its cost ends only "
-                f"{excess:.3g} above the least."
+                f"If each theta of the path {condition}, its cost ends only {excess:.3g} above the "
+                "least."
             )
-            remedy = f"if so, pass np.array(thetas)[:, {order}] to from_path."
-            return Finding("another order", reason, remedy, {})
+            return Finding(verdict, reason, f"if so, {remedy}", {})
     return None

@@ -40,27 +40,25 @@ def planned_run(run: Descent) -> Remedy:
     return f"shuffle the rows with shuffle=True; {words}", options | {"shuffle": True}
 
 
+def plan_would_help(measured: Measured) -> bool:
+    """Whether gdreg's plan for stochastic descent can be counted on to end nearer."""
+    near = measured.excess < 0.005 * measured.optimum.cost
+    return not near and measured.run.objective.rescaled(True).condition_number <= 1000
+
+
 def less_noise(measured: Measured) -> Remedy:
     """The planned run, if it would do better than this one. If not, batch descent."""
     run, settings = measured.run, measured.run.settings
-    near = measured.excess < 0.005 * measured.optimum.cost
-    narrow = run.objective.rescaled(True).condition_number > 1000
-    if not settings.shuffle and not near and not narrow:
-        return planned_run(run)
-    if not (near or narrow or settings.planned):
+    if not settings.planned and plan_would_help(measured):
         words, options = planned_run(run)
         return f"decay the rate or enlarge the batch; {words}", options
     words, options = scaled_run(measured) if settings.linear else same_method(measured)
     if not options:
         return words, options
-    if not settings.shuffle:
-        return f"shuffle=True would remove the bias. To remove the noise too, {words}", options
-    return (
-        "for less noise, run more epochs, so that the rate decays more slowly, or enlarge the "
-        f"batch. For none, {words}"
-        if settings.chose_alpha
-        else f"for less noise, decay the rate or enlarge the batch. For none, {words}"
-    ), options
+    first = "decay the rate"
+    if settings.chose_alpha:
+        first = "run more epochs, so that the rate decays more slowly,"
+    return f"for less noise, {first} or enlarge the batch. For none, {words}", options
 
 
 def better_run(measured: Measured) -> Remedy:
@@ -162,14 +160,14 @@ def _linear_method(run: Descent, objective: Objective) -> Method:
 def _linear_options(run: Descent, objective: Objective) -> dict[str, Any]:
     """A good rate, and enough steps."""
     method = _linear_method(run, objective)
-    rule, alpha = method.response(), good_rate(objective)
-    if rule.limit < 2:
-        alpha = round_down(min(objective.over_L(0.7 * rule.limit), 1e300))
-    steps = _enough_steps(make_forecast(objective, run.thetas[0]), alpha, rule, 0)
+    response, alpha = method.response(), good_rate(objective)
+    if response.limit < 2:
+        alpha = round_down(min(objective.over_L(0.7 * response.limit), 1e300))
+    steps = _enough_steps(make_forecast(objective, run.thetas[0]), alpha, response, 0)
     options = {"alpha": alpha, "scale": objective.scaled} | _length(run, steps)
     if not run.settings.linear and not run.settings.from_path:
         options = {"method": method.name} | options
-    if rule.momentum or run.settings.momentum or method.name != "gd":
+    if response.momentum or run.settings.momentum or method.name != "gd":
         options |= {name: value for name, value in method.settings.items() if name == "momentum"}
     return options | _all_rows(run)
 
@@ -189,12 +187,12 @@ def _arrives(measured: Measured, objective: Objective, settings: Settings) -> bo
     return bool(objective.gap(errors, objective.z) <= 0.99 * AGREEMENT)
 
 
-def _enough_steps(forecast: Forecast, alpha: float, rule: Response, taken: int) -> float:
+def _enough_steps(forecast: Forecast, alpha: float, response: Response, taken: int) -> float:
     """A round number of steps after which the run agrees, also if momentum makes it swing."""
-    steps = max(forecast.steps_needed(alpha, rule), taken + 1)
+    steps = max(forecast.steps_needed(alpha, response), taken + 1)
     while steps < 1e15:
         steps = round_up(steps, 2)
-        if forecast.agrees(alpha, rule, steps):
+        if forecast.agrees(alpha, response, steps):
             break
         steps += 1
     return steps

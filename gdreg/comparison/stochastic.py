@@ -1,17 +1,22 @@
 """Why stochastic or mini-batch descent by a linear rule has not arrived.
 
 Noise is the last cause to be named. It is blamed only if the steps are stable, the same steps on
-all the rows would have arrived, the rows are shuffled, and the gap is no more than noise can cause.
+all the rows would have arrived, shuffling would not have helped, and the gap is no more than noise
+can cause.
 """
 
 import math
+from bisect import bisect_right
 
 import numpy as np
 
 from gdreg.comparison import batch, remedies
-from gdreg.comparison.measure import Finding, Measured, stage
+from gdreg.comparison.measure import Finding, Measured, excess_costs, stage
 from gdreg.comparison.wording import about, percent, times
+from gdreg.descent.schedules import Decay
+from gdreg.descent.stepping import take_steps
 from gdreg.objective import make_forecast
+from gdreg.objective.forecast import PLAIN
 from gdreg.objective.noise import gradient_noise, mean_inverse_size, noise_floor, safe_rate
 from gdreg.support.display import counted, digits_apart
 
@@ -19,7 +24,7 @@ from gdreg.support.display import counted, digits_apart
 def predicted_floor(measured: Measured) -> float | None:
     """The mean of J − J* at which the run should settle, where a formula is known to give it."""
     run, settings = measured.run, measured.run.settings
-    plain = settings.linear and settings.response == (-1, 0, 0, 0)
+    plain = settings.linear and settings.response == PLAIN
     if not (plain and settings.batch_size and settings.shuffle and isinstance(run.alpha, float)):
         return None
     if run.status == "diverged":
@@ -35,15 +40,15 @@ def cause(measured: Measured, floor: float | None) -> Finding:
         return Finding("diverged", run.message, *remedies.planned_run(run))
     if not taken:
         return _too_few_steps(measured, 0.0)
-    size, rule = settings.batch_size or 1, settings.response
-    safe = safe_rate(run.problem, objective, size, rule.momentum)
+    size, response = settings.batch_size or 1, settings.response
+    safe = safe_rate(run.problem, objective, size, response.momentum)
     earlier, later = stage(measured, 0.25, 0.5), stage(measured, 0.5, 1)
     falling = max(later.mean, excess) < earlier.mean / 4
     mean_rate = float(run.rates @ np.diff(run.steps)) / taken
     # The same number of steps at the same mean rate, on all the rows.
-    _, reach = make_forecast(objective, run.thetas[0]).errors(mean_rate, rule, float(taken))
-    without_noise = float(reach @ reach) / 2
-    if mean_rate >= objective.over_L(rule.limit):
+    _, swing = make_forecast(objective, run.thetas[0]).errors(mean_rate, response, float(taken))
+    without_noise = float(swing @ swing) / 2
+    if mean_rate >= objective.over_L(response.limit):
         without_noise = 0.0  # it would blow up, so slowness is not the cause
 
     height = max(later.mean, excess)
@@ -56,20 +61,18 @@ def cause(measured: Measured, floor: float | None) -> Finding:
         if objective.condition_number > 1000:
             return batch.narrow_valley(measured)
         return _too_few_steps(measured, mean_rate)
+    if order_matters(measured):
+        return row_order(measured)
     # Noise of this size, at the largest rate and in the smallest batch, is the most to expect.
     noise = gradient_noise(run.problem, objective, optimum.residuals)
     smallest = len(run.problem.y) % size or size
-    explicable = 10 * run.rates.max() / (1 - rule.momentum) * noise / smallest
+    explicable = 10 * run.rates.max() / (1 - response.momentum) * noise / smallest
     if excess > explicable and (falling or excess < run.costs[0] - optimum.cost):
-        if not settings.shuffle and not falling:
-            return row_order(measured)
         reason = (
             "There were too few steps. Steps on all the rows would be nearer by now, but a step on "
             f"{counted(size, 'row')} corrects theta only along those rows."
         )
         return Finding("too few steps", reason, *remedies.less_noise(measured))
-    if not settings.shuffle:
-        return row_order(measured)
     if excess > explicable:
         reason = (
             "The gap is more than the noise of these steps explains, and its cause is not known."
@@ -107,8 +110,24 @@ def _too_few_steps(measured: Measured, mean_rate: float) -> Finding:
     return Finding("too few steps", reason, *remedies.less_noise(measured))
 
 
+def order_matters(measured: Measured) -> bool:
+    """Whether the rows were not shuffled, and the same run on shuffled rows ends clearly nearer."""
+    run, objective = measured.run, measured.run.objective
+    if run.settings.shuffle:
+        return False
+    settings = run.settings._replace(shuffle=True)
+    if callable(run.alpha) and not isinstance(run.alpha, Decay):
+        # The caller's function is not called again: the rates that it gave stand in for it.
+        ends, rates = run.steps[1:].tolist(), run.rates.tolist()
+        settings = settings._replace(alpha=lambda step: rates[bisect_right(ends, step)])
+    start = objective.from_raw(run.thetas[0])
+    steps, thetas, overflowed = take_steps(run.problem, objective, settings, start, progress=False)
+    last = objective.to_raw(thetas[steps >= 0.9 * steps[-1]])
+    excess = excess_costs(run, last, measured.optimum.theta)
+    return not overflowed and bool(measured.excess > 1.5 * max(excess.mean(), excess[-1]))
+
+
 def row_order(measured: Measured) -> Finding:
-    """Without shuffling nothing is random, so what is left is a bias."""
     run = measured.run
     m, size = len(run.problem.y), run.settings.batch_size or 1
     if run.passes[-1] < 1:
@@ -126,7 +145,9 @@ def row_order(measured: Measured) -> Finding:
                 f" The last batch has only {counted(m % size, 'row')}, so each of them counts "
                 f"{size / (m % size):.3g} times as much as any other, however small the rate."
             )
-    return Finding("row order", reason, *remedies.less_noise(measured))
+    if remedies.plan_would_help(measured):
+        return Finding("row order", reason, *remedies.planned_run(run))
+    return Finding("row order", reason, *remedies.run_with({"shuffle": True}))
 
 
 def _noise_floor(measured: Measured, safe: float, floor: float | None, seen: float) -> Finding:
@@ -151,6 +172,8 @@ def jitter_in_words(measured: Measured) -> str:
         f"{counted(size, 'row')}, so theta jitters about the optimum by an amount that grows with "
         f"the rate, last {run.rates[-1]:.3g}."
     )
+    if not run.settings.shuffle:
+        words += " The rows are in a fixed order, but shuffling them does not help much."
     if mean_inverse_size(m, size) > 1.5 / size:
         words += (
             f" The last batch of each epoch has only {counted(m % size, 'row')}, which adds much "

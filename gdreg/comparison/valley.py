@@ -15,10 +15,12 @@ def valley_in_words(run: Descent, consequence: str = "") -> str:
     """How narrow the valley is, and the causes, the worst first."""
     problem, objective = run.problem, run.objective
     causes = [_correlation(problem, objective.rescaled(True))]
-    if not objective.scaled:
+    if objective.scaled:
+        causes.append(_penalty(problem, objective))
+    else:
         causes += [_offset(problem, objective), _scale(problem, objective)]
     causes.sort(reverse=True)
-    named = " ".join(words for size, words in causes if size > 50 or size == causes[0][0])
+    named = " ".join(words for size, words in causes if size > 50 or size == causes[0][0]).strip()
     return (
         f"The cost is a narrow valley, {times(objective.condition_number)} times as curved across "
         f"as along{consequence}. {named}"
@@ -52,6 +54,17 @@ def _scale(problem: Problem, objective: Objective) -> Cause:
     return (sizes[large] / sizes[small]) ** 2, words
 
 
+def _penalty(problem: Problem, scaled: Objective) -> Cause:
+    ridge = scaled.factor.ridge
+    if ridge is None or ridge.roots.max() < 1:
+        return 1.0, ""
+    j = int(ridge.roots.argmax())
+    return 1 + ridge.roots[j] ** 2, (
+        f"{problem.names[j]} varies so little that, once it is standardised, its penalty is very "
+        "steep; ridge_scaled=True would penalise every slope alike."
+    )
+
+
 def _correlation(problem: Problem, scaled: Objective) -> Cause:
     if len(scaled.R) < 2:
         return 0.0, ""
@@ -59,12 +72,9 @@ def _correlation(problem: Problem, scaled: Objective) -> Cause:
     a, b = sorted(np.argsort(weights)[-2:])
     R = scaled.few_rows().X
     r = R[:, a] @ R[:, b] / (np.linalg.norm(R[:, a]) * np.linalg.norm(R[:, b]))
-    if scaled.root_mu**2 > 0.03 * scaled.multiple and scaled.factor.ridge is not None:
-        steepest = problem.names[int(scaled.factor.ridge.roots.argmax())]
-        words = f"The penalty on {steepest} is steep, beside the spread of its values."
-    elif abs(r) > 0.9:
+    if abs(r) > 0.9:
         words = f"{problem.names[a]} and {problem.names[b]} are highly correlated (r = {r:.6g})."
     else:
         involved = [problem.names[j] for j in np.flatnonzero(weights > weights.max() / 4)]
         words = f"{listed(involved)} are correlated: together they nearly determine each other."
-    return scaled.condition_number, words
+    return scaled.condition_number / _penalty(problem, scaled)[0], words

@@ -45,7 +45,9 @@ def choose_method(method: Any, momentum: Any, objective: Objective) -> Method:
 def make_method(name: str, settings: Mapping[str, Any], objective: Objective) -> Method:
     """Call the maker of this name in rules.py."""
     maker = getattr(rules, name)
-    made: Method = maker(objective.bend) if name in rules.SEARCHES else maker(**settings)
+    made: Method = (
+        maker(objective.second_derivative) if name in rules.SEARCHES else maker(**settings)
+    )
     return made
 
 
@@ -55,7 +57,7 @@ def unseen_rule(name: str) -> Method:
     def rule(gradient: Array, state: Any, alpha: float) -> tuple[Array, Any]:
         raise InputError(f"The rule {name} is not stored with its run. Pass the function itself.")
 
-    return Method(name, rule, {}, "unknown", "")
+    return Method(name, rule, {}, "", "unknown")
 
 
 def method_as_options(method: Method) -> dict[str, str]:
@@ -93,4 +95,4 @@ def _own_rule(function: Any) -> Method:
             )
         return change, result[1]
 
-    return Method(name, rule, {}, "unknown", "")
+    return Method(name, rule, {}, "", "unknown")

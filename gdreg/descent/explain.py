@@ -80,6 +80,7 @@ def explain(
     units = ""
     if settings.scaled:
         units = " The features are standardised, so theta is on that scale here."
+        units = f"{units} {objective.scaling_remark(problem.names)}".rstrip()
     return Explanation((
         f"Update {step:,} of {taken:,} uses {counted(len(rows), 'row')}.{units} "
         "First, each row's prediction h = theta . x, and its error:",
@@ -108,7 +109,7 @@ def _states(
         return {}, {}
     if settings.batch_size is None:
         data = objective.few_rows()
-    batches = loop.batches(data, settings.batch_size, settings.shuffle, settings.seed)
+    batches = loop.draw_batches(data, settings.batch_size, settings.shuffle, settings.seed)
     old = state = None
     with np.errstate(all="ignore"):
         for theta, alpha, batch in zip(thetas, rates.tolist(), batches, strict=False):

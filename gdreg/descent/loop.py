@@ -1,7 +1,7 @@
 """The loop of gradient descent. Read it after model.py, and then read rules.py.
 
 Batch, mini-batch and stochastic descent are all this one loop, with any rule for the update. The
-code in shortcuts/ saves time by calling it on fewer rows, or on many stretches of a run at once.
+code in shortcuts/ saves time by calling it on fewer rows, or on several parts of a run at once.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -21,13 +21,14 @@ def descend(
     theta: Array,
     batches: Iterable[Batch],
     rule: Update,
-    alpha: Callable[[int], Any],
+    schedule: Callable[[int], Any],
     state: Any = None,
 ) -> Iterator[tuple[Array, Array, Any]]:
     """Take one step for each batch. Yield the new θ, the change that led to it, and the state.
 
     The rule turns the gradient into a change in θ. The plainest gives  θ ← θ − α∇J.
-    Its `state` is whatever it remembers from step to step, such as a velocity.
+    Its `state` is whatever it remembers from step to step, such as a velocity. The `schedule`
+    gives the learning rate for each step.
 
     >>> def plain(gradient, state, alpha):
     ...     return -alpha * gradient, state
@@ -39,18 +40,19 @@ def descend(
     """
     for step, batch in enumerate(batches):
         gradient = model.gradient(theta, *batch)
-        change, state = rule(gradient, state, alpha(step))
+        alpha = schedule(step)
+        change, state = rule(gradient, state, alpha)
         theta = theta + change
         yield theta, change, state
 
 
-def batches(data: Batch, size: int | None, shuffle: bool, seed: int) -> Iterator[Batch]:
+def draw_batches(data: Batch, size: int | None, shuffle: bool, seed: int) -> Iterator[Batch]:
     """The rows for each step, without end: all m of them, or `size` at a time.
 
     An epoch is one pass over the rows, and takes ⌈m / size⌉ steps.
 
     >>> data = Batch(X=np.ones((3, 1)), y=np.array([10.0, 20.0, 30.0]), c=1 / 6)
-    >>> stream = batches(data, size=2, shuffle=False, seed=0)
+    >>> stream = draw_batches(data, size=2, shuffle=False, seed=0)
     >>> [next(stream).y.tolist() for _ in range(3)]
     [[10.0, 20.0], [30.0], [10.0, 20.0]]
     """

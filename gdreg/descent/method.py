@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Literal
 
 from gdreg.data.inputs import Array
 from gdreg.objective import Response
+from gdreg.support.pickling import Stored
 
 # rule(gradient, state, alpha) -> (change, state). The state is None at the first step.
 Update = Callable[[Array, Any, Any], tuple[Array, Any]]
@@ -22,14 +24,14 @@ _TITLES = {"nesterov": "Nesterov", "adagrad": "AdaGrad", "rmsprop": "RMSProp", "
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Method:
+class Method(Stored):
     """What a maker in rules.py returns. Calling it calls the rule."""
 
     name: str  # of its maker
     rule: Update
     settings: Mapping[str, Any]  # its maker's arguments
-    family: Family
     equation: str  # as `explain` prints it
+    family: Family
     state_names: tuple[str, ...] = ()  # of the arrays at the front of the state
     # For an adaptive rule: its default alpha as a share of the distance to go, and about how many
     # steps it remembers a gradient for.
@@ -54,5 +56,11 @@ class Method:
         change, state = rule(1.0, None, 1.0)
         if state is None:
             return Response(change)
-        coasting, kept = rule(0.0, 1.0, 1.0)
-        return Response(change, state, coasting, kept)
+        return Response(change, state, *rule(0.0, 1.0, 1.0))
+
+    def _to_store(self) -> dict[str, Any]:
+        return {"name": self.name, "settings": self.settings}
+
+    @classmethod
+    def _from_store(cls, fields: dict[str, Any]) -> Any:
+        return getattr(import_module("gdreg.rules"), fields["name"])(**fields["settings"])

@@ -80,6 +80,8 @@ def outcome(
     climbed = costs[-1] > FAR_ABOVE * max(costs[0], negligible) and not settings.predictable
     if overflowed or climbed or past_limit(settings, objective):
         cut = ", and the run was cut short before it overflowed" if overflowed else ""
+        if overflowed and settings.method.family == "unknown":
+            cut = ", and the run was cut short where theta became huge or not a number"
         return "diverged", (
             f"Diverged{used}{_why_diverged(problem, objective, settings)}. The cost went from "
             f"{costs[0]:.4g} to {costs[-1]:.4g} in {steps}{cut}."
@@ -96,6 +98,8 @@ def outcome(
     if settings.chose_alpha:
         features = " for standardised features" if settings.scaled else ""
         message += f" gdreg chose the rate{features}."
+    if remark := objective.scaling_remark(problem.names):
+        message += f" {remark}"
     if not objective.unique:
         message += f" Theta is not unique: {objective.factor.why_not_unique(problem)}."
     return status, message

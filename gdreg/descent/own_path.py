@@ -63,10 +63,13 @@ def exact_multiples(thetas: Array, parts: list[Array]) -> Array | None:
     """The numbers a for which every move of the path is Σ a · part, if there are any."""
     moves = np.diff(thetas, axis=0)
     sizes = length(moves)
-    if len(moves) <= len(parts) or not sizes[0] > 0:
+    if moves.size <= len(parts) or len(moves) < len(parts) or not sizes[0] > 0:
         return None
     # Each move counts alike, until the moves are lost in the rounding of θ.
-    allowed = 1e-6 * sizes + 1e-12 * length(thetas[1:]) + 1e-300
+    if _is_single(thetas):
+        allowed = 1e-4 * sizes + 1e-6 * length(thetas[1:]) + 1e-300
+    else:
+        allowed = 1e-6 * sizes + 1e-12 * length(thetas[1:]) + 1e-300
     columns = np.stack([(part / allowed[:, None]).ravel() for part in parts], axis=1)
     units = np.abs(columns).max(axis=0)
     if not (np.isfinite(units) & (units > 0)).all():
@@ -77,37 +80,48 @@ def exact_multiples(thetas: Array, parts: list[Array]) -> Array | None:
     return multiples if (length(misses) <= 1).all() else None
 
 
+def _is_single(thetas: Array) -> bool:
+    """Whether the loop ran in float32, as PyTorch's do, and not just through round numbers."""
+    single = thetas.astype(np.float32)
+    return bool((single == thetas).all() and (single.view(np.uint32) & 15).any())
+
+
+def _scalings(problem: Problem, raw: Objective) -> Iterator[tuple[Objective, str]]:
+    yield raw, ""
+    remark = (
+        " The path fits exactly as coefficients of the standardised features{}, so it was read "
+        "that way, and is shown in the data's own units."
+    )
+    yield raw.rescaled(True), remark.format("")
+    m, n = problem.features.shape
+    if m > 1:  # the standard deviation of pandas, R and Octave
+        yield raw.with_divisors(np.full(n, (m / (m - 1)) ** 0.5)), remark.format(" (ddof 1)")
+
+
 def _conventions(problem: Problem, raw: Objective) -> Iterator[tuple[Objective, list[int], str]]:
-    for scaled in (False, True):
-        objective = raw.rescaled(scaled)
-        scale = ""
-        if scaled:
-            scale = (
-                " The path fits exactly as coefficients of the standardised features, so it was "
-                "read that way, and is shown in the data's own units."
-            )
+    for objective, scale in _scalings(problem, raw):
         yield objective, list(range(len(problem.names))), scale
         for order, names in orders(problem):
             remark = f"The path fits exactly with theta in the order {names}"
-            remark += ", so it was read that way."
-            yield objective, order, remark + scale
+            yield objective, order, f"{remark}, so it was read that way.{scale}"
 
 
 def _batch_settings(thetas: Array, objective: Objective) -> Settings | None:
     """The rate, and any momentum, for which the path is batch descent."""
-    if len(thetas) < 3:
+    if len(thetas) < 2:
         return None
+    digits = 4 if _is_single(thetas) else 8
     downhill = -gradients_along(thetas[:-1], objective)
     momentum = 0.0
     multiples = exact_multiples(thetas, [downhill])
     if multiples is None:
         last_moves = np.diff(thetas[:-1], axis=0, prepend=thetas[:1])
         multiples = exact_multiples(thetas, [downhill, last_moves])
-        if multiples is None or not 0 < (momentum := round(float(multiples[1]), 7)) < 1:
+        if multiples is None or not 0 < (momentum := round(float(multiples[1]), digits - 1)) < 1:
             return None
     if not multiples[0] > 0:
         return None
-    alpha = float(f"{multiples[0]:.8g}")
+    alpha = float(f"{multiples[0]:.{digits}g}")
     steps = len(thetas) - 1
     return Settings(rules.gd(momentum), alpha, objective.scaled, steps, from_path=True)
 

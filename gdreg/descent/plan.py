@@ -72,16 +72,17 @@ def _batch_cap(settings: Settings, objective: Objective) -> int:
 def _adaptive_rate(settings: Settings, objective: Objective, start: Array) -> float | Decay:
     """An adaptive rule moves each coefficient by about alpha, so alpha must suit the distance.
 
-    A rule that forgets keeps taking such steps however small the gradient gets, so its rate has to
-    decay: more slowly than it forgets, and than it crosses the valley. At eps / L the steps are
-    those of plain descent at a stable rate, and the decay can stop.
+    A rule that forgets old gradients keeps taking such steps however small the gradient gets, so
+    its rate has to decay. One halving must outlast both the rule's memory and the time that the
+    flattest direction needs. At eps / L the steps are those of plain descent at a stable rate, and
+    the decay can stop.
     """
     method = settings.method
     last = round_down(_usable(objective.over_L(method.settings.get("eps", 1e-8))))
     first = max(_first_adaptive_rate(settings, objective, start), last)
     if method.memory == math.inf or first == last:
         return first
-    half_life = min(max(3 * method.memory, 2 * objective.condition_number), CAP / 40)
+    half_life = min(max(3 * method.memory, 2 * _balanced(objective).condition_number), CAP / 40)
     return Decay(first, 0, int(round_down(half_life)), last)
 
 
@@ -89,8 +90,16 @@ def _first_adaptive_rate(settings: Settings, objective: Objective, start: Array)
     """A share of how far the least sensitive coefficient would move to remove the errors."""
     errors = float(np.linalg.norm(objective.errors(start)))
     errors = errors or objective.factor.y_size * math.sqrt(objective.multiple)
-    slopes = np.hypot.reduce(objective.R[:, objective.factor.kept], axis=0, initial=0)
-    return round_down(_usable(settings.method.rate_share * errors / float(slopes.min())))
+    columns = np.hypot.reduce(objective.R[:, objective.factor.kept], axis=0, initial=0)
+    return round_down(_usable(settings.method.rate_share * errors / float(columns.min())))
+
+
+def _balanced(objective: Objective) -> Objective:
+    """J as an adaptive rule meets it: a rate for each coefficient evens out a steep penalty."""
+    factor = objective.factor
+    if factor.ridge is None or not objective.scaled:
+        return objective
+    return objective.with_divisors(np.hypot(1, factor.ridge.roots[factor.scaling.intercept :]))
 
 
 def _plan_stochastic(
@@ -124,11 +133,12 @@ def _plan_adaptive_stochastic(
     """A rate that decays from the start, for a rule that divides by the size of the gradient.
 
     Near the optimum, that size is the noise of a batch, so alpha acts as alpha / noise would in
-    plain descent. The run is as long as plain descent's would be, and ends at the same small pull.
+    plain descent. So the run gets the length that plain descent would, and ends at a like rate.
     """
     size, method, p = settings.batch_size or 1, settings.method, len(objective.R)
-    safe = safe_rate(problem, objective, size, 0.0)
-    slowest = max(safe * objective.root_mu * objective.root_mu, 1e-300)
+    balanced = _balanced(objective)
+    safe = safe_rate(problem, balanced, size, 0.0)
+    slowest = max(safe * balanced.root_mu * balanced.root_mu, 1e-300)
     wanted = max(6000 * p / size, 3000, 4 * _time_constants(problem, objective, start) / slowest)
     cap = min(5 * LOOP_CAP if settings.alpha is None else LOOP_CAP, ROWS_CAP // size)
     steps, _ = _length_and_hold(settings, problem, 0, wanted, cap)
@@ -141,8 +151,8 @@ def _plan_adaptive_stochastic(
     noise = objective.root_L * math.sqrt(_least_square(problem, objective) / size) + eps
     # A rule that never forgets does half of the decaying by itself.
     fading = steps if method.memory < math.inf else math.sqrt(steps)
-    pull = min(first / noise / objective.over_L(1), 1e9)
-    halvings = math.log2(max(pull * fading / 4, 2))
+    alpha_L = min(first / noise / objective.over_L(1), 1e9)
+    halvings = math.log2(max(alpha_L * fading / 4, 2))
     schedule = Decay(first, 0, math.ceil(steps / halvings) or 1)
     return settings._replace(alpha=schedule, steps=steps, chose_alpha=True)
 

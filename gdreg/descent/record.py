@@ -153,7 +153,8 @@ class Descent(Report, Stored):
         settings["method"] = method.name, None if method.family == "unknown" else method.settings
         if callable(self.alpha) and not isinstance(self.alpha, Decay):
             steps = (self.steps[1:] - 1).tolist()
-            settings["alpha"] = StoredRates(dict(zip(steps, self.rates.tolist(), strict=True)))
+            given = dict(zip(steps, self.rates.tolist(), strict=True))
+            settings["alpha"] = StoredRates(given or {0: self.settings.first_rate})
         return super()._to_store() | {"settings": settings}
 
     @classmethod

@@ -4,8 +4,9 @@ A rule is a function  rule(gradient, state, alpha) -> (change, state).  The loop
 θ, and hands the state back at the next step. At the first step the state is None. Below, g is the
 gradient, and squares, roots and quotients are taken coefficient by coefficient.
 
-Each function here makes a rule from its settings. The forms and the defaults are PyTorch's. To add
-a rule, write its maker and put its name in METHODS.
+Each function here makes a rule from its settings. The forms and the defaults are PyTorch's. What
+follows each rule is a label for gdreg's reports, and can be skipped. To add a rule, write its
+maker, label it (method.py explains the fields), and put its name in METHODS.
 """
 
 import math
@@ -37,9 +38,12 @@ def gd(momentum: float = 0.0) -> Method:
         return -alpha * v, v
 
     if beta == 0:
-        return Method("gd", plain, {"momentum": beta}, "linear", "change = -alpha * gradient")
+        equation = "change = -alpha * gradient"
+        return Method("gd", plain, {"momentum": beta}, equation, family="linear")
     equation = f"v = {beta:g} * old v + gradient, and change = -alpha * v"
-    return Method("gd", with_momentum, {"momentum": beta}, "linear", equation, ("v",))
+    return Method(
+        "gd", with_momentum, {"momentum": beta}, equation, family="linear", state_names=("v",)
+    )
 
 
 def nesterov(momentum: float = 0.9) -> Method:
@@ -54,7 +58,9 @@ def nesterov(momentum: float = 0.9) -> Method:
         return -alpha * (g + beta * v), v
 
     equation = f"v = {beta:g} * old v + gradient, and change = -alpha * (gradient + {beta:g} * v)"
-    return Method("nesterov", rule, {"momentum": beta}, "linear", equation, ("v",))
+    return Method(
+        "nesterov", rule, {"momentum": beta}, equation, family="linear", state_names=("v",)
+    )
 
 
 def adagrad(eps: float = 1e-10) -> Method:
@@ -70,7 +76,15 @@ def adagrad(eps: float = 1e-10) -> Method:
         return -alpha * g / (np.sqrt(s) + eps), s
 
     equation = f"s = old s + gradient^2, and change = -alpha * gradient / (sqrt(s) + {eps:g})"
-    return Method("adagrad", rule, {"eps": eps}, "adaptive", equation, ("s",), rate_share=0.5)
+    return Method(
+        "adagrad",
+        rule,
+        {"eps": eps},
+        equation,
+        family="adaptive",
+        state_names=("s",),
+        rate_share=0.5,
+    )
 
 
 def rmsprop(beta: float = 0.99, eps: float = 1e-8) -> Method:
@@ -90,9 +104,15 @@ def rmsprop(beta: float = 0.99, eps: float = 1e-8) -> Method:
         f"change = -alpha * gradient / (sqrt(s) + {eps:g})"
     )
     return Method(
-        "rmsprop", rule, {"beta": beta, "eps": eps}, "adaptive", equation, ("s",),
-        rate_share=0.02, memory=1 / (1 - beta),
-    )  # fmt: skip
+        "rmsprop",
+        rule,
+        {"beta": beta, "eps": eps},
+        equation,
+        family="adaptive",
+        state_names=("s",),
+        rate_share=0.02,
+        memory=1 / (1 - beta),
+    )
 
 
 def adam(betas: tuple[float, float] = (0.9, 0.999), eps: float = 1e-8) -> Method:
@@ -121,26 +141,32 @@ def adam(betas: tuple[float, float] = (0.9, 0.999), eps: float = 1e-8) -> Method
         f"(v / (1 - {beta1:g}^t)) / (sqrt(s / (1 - {beta2:g}^t)) + {eps:g})"
     )
     return Method(
-        "adam", rule, {"betas": (beta1, beta2), "eps": eps}, "adaptive", equation, ("v", "s"),
-        rate_share=0.1, memory=1 / (1 - beta2),
-    )  # fmt: skip
+        "adam",
+        rule,
+        {"betas": (beta1, beta2), "eps": eps},
+        equation,
+        family="adaptive",
+        state_names=("v", "s"),
+        rate_share=0.1,
+        memory=1 / (1 - beta2),
+    )
 
 
-# J is a parabola along any direction d. `bend(d)` is its second derivative, dᵀHd.
-Bend = Callable[[Array], float]
+# Along any direction d, J is a parabola. This gives its second derivative, dᵀHd.
+SecondDerivative = Callable[[Array], float]
 
 
-def line_search(bend: Bend) -> Method:
+def line_search(second_derivative: SecondDerivative) -> Method:
     """Step against the gradient, exactly as far as the cost keeps falling."""
 
     def rule(g: Array, state: None, alpha: float) -> tuple[Array, None]:
-        return _to_lowest_point(-g, g, bend), state
+        return _to_lowest_point(-g, g, second_derivative), state
 
     equation = "change is the multiple of -gradient that makes the cost least"
-    return Method("line_search", rule, {}, "search", equation)
+    return Method("line_search", rule, {}, equation, family="search")
 
 
-def conjugate_gradient(bend: Bend) -> Method:
+def conjugate_gradient(second_derivative: SecondDerivative) -> Method:
     """A line search whose directions never undo the earlier steps, so that p steps are enough.
 
     d ← −g + βd,   where β = gᵀ(g − g₀) / g₀ᵀg₀ and g₀ is the previous gradient
@@ -153,18 +179,18 @@ def conjugate_gradient(bend: Bend) -> Method:
             beta = g @ (g - old_g) / (old_g @ old_g)
             if beta > 0:  # it always is, until rounding takes over
                 d = -g + beta * old_d
-        return _to_lowest_point(d, g, bend), (d, g)
+        return _to_lowest_point(d, g, second_derivative), (d, g)
 
     equation = (
         "d = -gradient + beta * old d, with the beta that keeps d from undoing the earlier steps, "
         "and change is the multiple of d that makes the cost least"
     )
-    return Method("conjugate_gradient", rule, {}, "search", equation, ("d",))
+    return Method("conjugate_gradient", rule, {}, equation, family="search", state_names=("d",))
 
 
-def _to_lowest_point(d: Array, g: Array, bend: Bend) -> Array:
+def _to_lowest_point(d: Array, g: Array, second_derivative: SecondDerivative) -> Array:
     """The step along d to the bottom of the parabola:  change = −(gᵀd / dᵀHd) d."""
-    curvature = bend(d)
+    curvature = second_derivative(d)
     if curvature == 0:  # the gradient is zero: there is nowhere to go
         return np.zeros_like(d)
     return -(g @ d) / curvature * d

@@ -42,8 +42,10 @@ def take_steps(
     if segments is None:
         if stochastic or not settings.shortcuts:
             data = objective.all_rows(problem)
-        else:
+        elif settings.method.family in ("adaptive", "unknown"):
             data = _with_rounding(objective.few_rows())
+        else:
+            data = objective.few_rows()
         segments = _step_by_step(data, settings, start, recording)
     with closing(segments), closing(_with_progress(segments, settings, progress)) as shown:
         for _, steps, thetas in shown:
@@ -75,7 +77,7 @@ def _step_by_step(
 ) -> Generator[Segment, None, None]:
     """The loop as it is written, a few milliseconds' worth of updates at a time."""
     rates, done = [0.0], 0
-    batches = loop.batches(data, settings.batch_size, settings.shuffle, settings.seed)
+    batches = loop.draw_batches(data, settings.batch_size, settings.shuffle, settings.seed)
     updates = loop.descend(start, batches, settings.method.rule, lambda step: rates[step - done])
     most = min(256, 1 + 10**6 // (len(start) * (settings.batch_size or len(data.y))))
     while done < recording.last:

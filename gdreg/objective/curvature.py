@@ -138,4 +138,5 @@ def curvature(
     """
     problem = with_cost(as_problem(X, y, intercept, weights), loss, ridge, ridge_scaled)
     objective = make_objective(problem, flag(scale, "scale"))
-    return Curvature(objective, problem.describe(), problem.describe_cost())
+    in_words = f"{problem.describe_cost()} {objective.scaling_remark(problem.names)}".strip()
+    return Curvature(objective, problem.describe(), in_words)

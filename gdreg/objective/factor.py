@@ -21,7 +21,7 @@ from gdreg.support.errors import InputError
 
 # A penalty on a feature with tiny values would make J very steep once that feature is standardised.
 # So scaling stops where the penalty curves J this many times as much as a standardised feature.
-STEEPEST_PENALTY = 100
+STEEPEST_PENALTY = 1e6
 MOST_PENALISED = 8000  # features: R is then square, and several arrays of its size are made
 
 
@@ -56,6 +56,16 @@ class Factor(NamedTuple):
         theta = np.zeros(self.R.shape[1])
         theta[self.kept] = self.inverse @ right
         return theta
+
+    def with_divisors(self, factors: Array) -> "Factor":
+        """The same problem, with each standardised feature divided by a further factor."""
+        scaling = self.scaling._replace(spread=self.scaling.spread * factors)
+        each = scaling.spreads / self.scaling.spreads
+        ridge = self.ridge
+        if ridge is not None:
+            ridge = ridge._replace(R=ridge.R / each, roots=ridge.roots / each)
+        inverse = self.inverse * each[self.kept, None]
+        return self._replace(scaling=scaling, R=self.R / each, inverse=inverse, ridge=ridge)
 
     def without_rounding(self, scaled: Array) -> Array:
         """The same predictions from columns that are not single-precision repeats of others.

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from gdreg import model
-from gdreg.data.inputs import Array, as_columns, as_vector, starts_with_ones, with_ones
+from gdreg.data.inputs import Array, as_columns, as_vector, flag, starts_with_ones, with_ones
 from gdreg.data.problem import Problem, as_problem, with_cost
 from gdreg.objective.factor import penalty_roots
 from gdreg.support.display import listed
@@ -52,6 +52,7 @@ def cost(
     ridge: float = 0.0,
     ridge_scaled: bool = False,
     weights: Any = None,
+    intercept: bool = True,
 ) -> float:
     """J(θ) = c · (Σ w(h − y)² + Σ λθ²).  Takes (X, y) or (formula, table).
 
@@ -60,11 +61,12 @@ def cost(
     ridge: λ, on each slope in the data's own units. The intercept is never penalised.
     ridge_scaled: penalise the standardised slopes, so that each λ is ridge × var(x).
     weights: w, as a number for each row or the name of a column.
+    intercept: False means that no coefficient is one, so that ridge penalises them all.
 
     >>> cost([1, 2], [[0], [1]], [1, 5])
     1.0
     """
-    theta, problem = _checked(theta, X, y, weights, "run.costs_on(table)[-1]")
+    theta, problem = _checked(theta, X, y, weights, intercept, "run.costs_on(table)[-1]")
     return float(_evaluate(model.cost, theta, with_cost(problem, loss, ridge, ridge_scaled)))
 
 
@@ -77,6 +79,7 @@ def gradient(
     ridge: float = 0.0,
     ridge_scaled: bool = False,
     weights: Any = None,
+    intercept: bool = True,
 ) -> Array:
     """∇J = 2c · (Xᵀw(h − y) + λθ), with the arguments of `cost`. By default, Xᵀ(Xθ − y) / m.
 
@@ -84,18 +87,22 @@ def gradient(
     array([-1., -1.])
     """
     call = "gdreg.gradient(theta, *run.design(table))"
-    theta, problem = _checked(theta, X, y, weights, call)
+    theta, problem = _checked(theta, X, y, weights, intercept, call)
     return _evaluate(model.gradient, theta, with_cost(problem, loss, ridge, ridge_scaled))
 
 
-def _checked(theta: Any, X: Any, y: Any, weights: Any, instead: str) -> tuple[Array, Problem]:
+def _checked(
+    theta: Any, X: Any, y: Any, weights: Any, intercept: bool, instead: str
+) -> tuple[Array, Problem]:
     """Flat θ, and a problem with one coefficient for each entry of it."""
     theta = as_vector(theta, "theta").values[:, 0]
     if isinstance(X, str):
-        problem = as_problem(X, y, weights=weights)
+        problem = as_problem(X, y, intercept, weights)
         _refuse_learned_terms(problem, instead)
         return problem.coefficients(theta, "theta"), problem
     problem = as_problem(X, y, intercept=False, weights=weights)
+    if not flag(intercept, "intercept"):
+        return problem.coefficients(theta, "theta"), problem
     if _lacks_ones(theta, problem.features):
         return theta, replace(problem, intercept=True)
     if starts_with_ones(problem.features):

@@ -7,16 +7,18 @@ from gdreg.objective.quadratic import Objective
 from gdreg.support.display import digits_apart
 
 
-def limit_in_words(objective: Objective, rule: Response = PLAIN, alpha: float | None = None) -> str:
+def limit_in_words(
+    objective: Objective, response: Response = PLAIN, alpha: float | None = None
+) -> str:
     """The limit's formula and its value, with enough digits to tell it from `alpha`."""
-    if not rule.momentum:
-        formula = f"{rule.limit:.3g}/L"
-    elif abs(rule.limit - 2 * (1 + rule.momentum)) < 1e-12:
+    if not response.momentum:
+        formula = f"{response.limit:.3g}/L"
+    elif abs(response.limit - 2 * (1 + response.momentum)) < 1e-12:
         formula = "2(1 + momentum)/L"
     else:
-        formula = f"{rule.limit:.4g}/L"
-    limit = objective.over_L(rule.limit)
+        formula = f"{response.limit:.4g}/L"
+    limit = objective.over_L(response.limit)
     if not limit:  # too small for a float
-        return f"{formula} = {Decimal(rule.limit) / Decimal(objective.root_L) ** 2:.3g}"
+        return f"{formula} = {Decimal(response.limit) / Decimal(objective.root_L) ** 2:.3g}"
     digits = 3 if alpha is None else digits_apart(limit, alpha)
     return f"{formula} = {limit:.{digits}g}"

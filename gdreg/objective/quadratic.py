@@ -16,9 +16,10 @@ from gdreg import model
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.model import Batch
-from gdreg.objective.factor import Factor, factorise
+from gdreg.objective.factor import STEEPEST_PENALTY, Factor, factorise
 from gdreg.objective.residuals import residuals_and_gradient
 from gdreg.objective.scaling import row_blocks
+from gdreg.support.display import listed
 from gdreg.support.errors import InputError
 
 
@@ -33,8 +34,8 @@ class Anchor(NamedTuple):
 class Axes(NamedTuple):
     """The principal axes of J, steepest first: the singular value decomposition of R."""
 
-    errors: Array  # as columns, in the space of Rθ − z
-    roots: Array  # √λ, where λ is the eigenvalue of the Hessian: the curvature along the axis
+    left: Array  # the left singular vectors, as columns: the axes in the space of Rθ − z
+    roots: Array  # the square root of the curvature along each axis, an eigenvalue of the Hessian
     directions: Array  # as columns, in the space of θ: the eigenvectors
 
 
@@ -110,25 +111,29 @@ class Objective:
         """Rθ − z, for θ or for each of a stack."""
         return theta @ self.R.T - self.z
 
-    def bend(self, direction: Array) -> float:
+    def second_derivative(self, direction: Array) -> float:
         """The second derivative of J along a direction d:  dᵀHd."""
         moved = self.R @ direction
         return float(moved @ moved)
 
     def anchor(self, problem: Problem, theta: Array) -> Anchor:
         factor, root = self.factor, math.sqrt(self.multiple)
-        scaled = theta if self.scaled else factor.scaling.to_scaled(theta)
+        standardised = theta if self.scaled else factor.scaling.to_scaled(theta)
         if not self.unique:
-            scaled = factor.without_rounding(scaled)
-        residuals, gradient = residuals_and_gradient(problem, factor, scaled)
+            standardised = factor.without_rounding(standardised)
+        residuals, gradient = residuals_and_gradient(problem, factor, standardised)
         errors = gradient[factor.kept] @ factor.inverse
-        rest = max(_mean_square(problem, factor, scaled, residuals) - float(errors @ errors), 0.0)
+        rest = max(
+            _mean_square(problem, factor, standardised, residuals) - float(errors @ errors), 0.0
+        )
         return Anchor(theta, root * errors, root * math.sqrt(rest))
 
     def anchor_at_best(self, problem: Problem, theta: Array, residuals: Array) -> Anchor:
         """The anchor at the best θ, given in the data's own units with its residuals."""
-        scaled = self.factor.scaling.to_scaled(theta)
-        rest = math.sqrt(self.multiple * _mean_square(problem, self.factor, scaled, residuals))
+        standardised = self.factor.scaling.to_scaled(theta)
+        rest = math.sqrt(
+            self.multiple * _mean_square(problem, self.factor, standardised, residuals)
+        )
         return Anchor(self.from_raw(theta), np.zeros(len(self.z)), rest)
 
     def costs(self, thetas: Array, anchor: Anchor) -> Array:
@@ -145,14 +150,18 @@ class Objective:
         return costs
 
     def path_costs(self, problem: Problem, path: Array, anchor: Anchor) -> Array:
-        """J along a path. An anchor far above the lowest cost leaves it no digits, so it moves."""
-        costs, height = self.costs(path, anchor), _height(anchor)
-        candidate = 0 if costs[0] < 1e-3 * height else int(costs.argmin())
-        while costs[candidate] < 1e-3 * height:
+        """J along a path.
+
+        A cost far below the anchor's own would be lost in the anchor's rounding. If there is one,
+        the rows are read again at that point, and it becomes the anchor.
+        """
+        costs, anchor_cost = self.costs(path, anchor), _cost_at(anchor)
+        candidate = 0 if costs[0] < 1e-3 * anchor_cost else int(costs.argmin())
+        while costs[candidate] < 1e-3 * anchor_cost:
             lower = self.anchor(problem, path[candidate].copy())
-            if not _height(lower) < height:
+            if not _cost_at(lower) < anchor_cost:
                 break
-            costs, height = self.costs(path, lower), _height(lower)
+            costs, anchor_cost = self.costs(path, lower), _cost_at(lower)
             candidate = int(costs.argmin())
         return costs
 
@@ -174,6 +183,21 @@ class Objective:
             slopes = length(errors[..., 1:]) / np.maximum(length(reference[..., 1:]), floor)
             gap = np.maximum(gap, slopes)
         return gap
+
+    def with_divisors(self, factors: Array) -> "Objective":
+        """The same J, for standardised features that are each divided by a further factor."""
+        return objective_of(self.factor.with_divisors(factors), True, self.multiple)
+
+    def scaling_remark(self, names: tuple[str, ...]) -> str:
+        """A sentence for the rare feature that is not divided by its own deviation."""
+        factor, first = self.factor, int(self.factor.scaling.intercept)
+        if not self.scaled or factor.ridge is None:
+            return ""
+        limited = factor.ridge.roots[first:] ** 2 > 0.999 * STEEPEST_PENALTY
+        if not limited.any():
+            return ""
+        which = listed([names[first + j] for j in np.flatnonzero(limited)], most=3)
+        return f"Standardised, {which} would have too steep a penalty, so the divisor is larger."
 
     def rescaled(self, scaled: bool) -> "Objective":
         """The same J, for the standardised features or for the data's own."""
@@ -224,7 +248,7 @@ def _mean_square(problem: Problem, factor: Factor, scaled: Array, residuals: Arr
     return square
 
 
-def _height(anchor: Anchor) -> float:
+def _cost_at(anchor: Anchor) -> float:
     return (float(anchor.errors @ anchor.errors) + anchor.rest * anchor.rest) / 2
 
 

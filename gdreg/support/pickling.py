@@ -29,6 +29,7 @@ HOMES = {
     "Objective": "objective.quadratic",
     "Curvature": "objective.curvature",
     "Standardised": "objective.standardised",
+    "Method": "descent.method",
     "Decay": "descent.schedules",
     "StoredRates": "descent.schedules",
     "Descent": "descent.record",

@@ -74,10 +74,10 @@ def test_every_option_of_gradient_descent_is_there():
 def test_the_cost_and_the_method_reach_the_engine_and_the_printed_remedy_works(run):
     data = ["mtcars", "mpg ~ wt + hp"]
     options = "--ridge 3 --ridge-scaled --loss mse --weights carb --method adam --alpha 0.01"
-    words = [*options.split(), "--steps", "20"]
+    words = [*options.split(), "--steps", "20", "--start=-1e-5,0,0"]
     same = gdreg.gradient_descent(
         data[1], gdreg.load("mtcars"), ridge=3, ridge_scaled=True, loss="mse", weights="carb",
-        method="adam", alpha=0.01, steps=20,
+        method="adam", alpha=0.01, steps=20, start=[-1e-5, 0, 0],
     )  # fmt: skip
     result = strict_json(run("fit", *data, *words, "--json")[0])
     assert [*result["theta"], result["cost"]] == pytest.approx([*same.theta, same.costs[-1]])

@@ -46,6 +46,11 @@ def assert_remedy_works(result, data, options):
         (CARS, {"alpha": 0.00753, "steps": 300}, "oscillating", "near the limit"),
         (CARS, {"batch_size": 49, "alpha": 0.2, "steps": 400, **SCALED},
          "noise floor", "last batch of each epoch has only 1 row"),
+        (CARS, {"alpha": lambda t: 1.999, "steps": 200, **SCALED}, "oscillating", "so near"),
+        (CARS, {"alpha": lambda t: 2.5 if t < 3 else 0.01, "steps": 20, **SCALED},
+         "alpha too large", "2.5 is past the limit"),
+        (("quality ~ pH + density", WINE[1]), {"ridge": 10, "steps": 500},
+         "narrow valley", "density varies so little"),
         (CARS, {"method": "nesterov", "alpha": 1.5, "steps": 9, **SCALED}, "diverged", "1.357/L"),
         (MTCARS, {"method": "nesterov", "alpha": 1e-5, "steps": 999}, "narrow valley", "hp varies"),
         (CARS, {"method": "adam", "alpha": 0.001, "steps": 500, **SCALED},
@@ -93,10 +98,19 @@ def test_on_random_settings_noise_is_blamed_only_if_it_is_the_cause(seed):
     }  # fmt: skip
     result = compared(data, **options)
     if result.verdict == "noise floor":
-        assert options["shuffle"] and result.run.costs[-1] < result.run.costs[0]
+        assert result.run.costs[-1] < result.run.costs[0]
         without_noise = compared(data, **options | {"batch_size": None})
         assert without_noise.excess_cost < result.excess_cost / 2
+    if result.verdict == "row order":
+        assert compared(data, **options | {"shuffle": True}).excess_cost < result.excess_cost / 1.5
     assert_remedy_works(result, data, options)
+
+
+def test_rows_that_are_already_in_random_order_are_not_blamed():
+    data = "quality ~ alcohol", WINE[1].sample(frac=1, random_state=0)
+    for alpha in (0.05, lambda step: 0.05):
+        result = compared(data, scale=True, batch_size=1, alpha=alpha, epochs=20, shuffle=False)
+        assert result.verdict == "noise floor" and "does not help much" in result.reason
 
 
 def test_a_perfect_fit_has_no_noise_floor():
@@ -203,8 +217,23 @@ def test_a_path_in_another_order_is_read_in_that_order(order):
     assert_allclose(noisy[:, order][:, eval(re.search(r"\[[\d, ]+\]", result.remedy)[0])], noisy)
 
 
-def test_a_path_on_standardised_features_or_with_momentum_is_recognised():
-    Z = ones((X - X.mean(axis=0)) / X.std(axis=0))
+def test_a_path_in_float32_is_recognised():
+    A, y, path = ones(X).astype("f4"), Y.astype("f4"), [np.zeros(3, "f4")]
+    for _ in range(900):
+        path.append(path[-1] - np.float32(0.05 / 60) * (A.T @ (A @ path[-1] - y)))
+    assert gdreg.Descent.from_path(path, X, Y).alpha == 0.05
+
+
+def test_a_noisy_path_on_standardised_features_is_told_so():
+    Z = (X - X.mean(axis=0)) / X.std(axis=0)
+    path = textbook(ones(Z), Y, 0.01, 3000, batch_size=5, seed=0)
+    assert gdreg.compare(gdreg.Descent.from_path(path, X + 5, Y)).verdict == "another scale"
+
+
+@pytest.mark.parametrize("ddof", [0, 1])
+def test_a_path_on_standardised_features_or_with_momentum_is_recognised(ddof):
+    Z = ones((X - X.mean(axis=0)) / X.std(axis=0, ddof=ddof))
+    assert gdreg.Descent.from_path(textbook(Z, Y, 0.3, 1), X, Y).scaled
     run = gdreg.Descent.from_path(textbook(Z, Y, 0.3, 200, momentum=0.5), X, Y)
     assert (run.alpha, run.settings.momentum, run.scaled) == (0.3, 0.5, True)
     assert gdreg.compare(run).agrees and "standardised features" in run.message

@@ -108,3 +108,16 @@ def test_the_report_says_which_answer_descent_found():
     assert adam.agrees and "did not find the one of least norm" in adam.reason
     assert_allclose(adam.exact, adam.theta, atol=1e-8)
     assert np.linalg.norm(adam.theta) > 1.001 * np.linalg.norm(plain.theta)
+
+
+@pytest.mark.parametrize("method", gdreg.rules.SEARCHES)
+@pytest.mark.parametrize("seed", range(10))
+def test_a_search_stays_at_the_answer_of_a_wide_problem(seed, method):
+    X, y = sample(seed, m=4, n=7)
+    run = gdreg.gradient_descent(X, y, method=method, steps=3000, scale=False)
+    assert_allclose(run.theta, np.linalg.pinv(ones(X)) @ y, atol=1e-6)
+
+
+def test_adam_is_not_credited_with_the_reason_that_plain_descent_has():
+    run = gdreg.gradient_descent("mpg ~ wt + I(2 * wt)", gdreg.load("mtcars"), method="adam")
+    assert "min_norm" not in gdreg.compare(run).reason

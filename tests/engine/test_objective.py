@@ -156,9 +156,9 @@ def test_ridge_is_scikit_learns(m, n):
 def test_a_penalty_on_a_tiny_feature_does_not_stall_descent(size):
     X, y = sample()
     X[:, 1] *= size
-    for options in ({}, {"alpha": 0.01, "scale": True}):
-        run = gdreg.gradient_descent(X, y, ridge=10, **options)
-        assert run.status == "converged" and gdreg.compare(run).agrees
+    run = gdreg.gradient_descent(X, y, ridge=10)
+    assert run.status == "converged" and gdreg.compare(run).agrees
+    assert ("x2 would have too steep a penalty" in run.message) is (size < 1)
     assert_allclose(run.standardised.deviations, (X / [1, size, 1]).std(axis=0) * [1, size, 1])
 
 
@@ -262,3 +262,19 @@ def test_a_bare_theta_is_used_where_the_formula_fixes_the_basis():
     formula = "y ~ poly(x, 2, raw=TRUE) + factor(g, levels=c('a', 'b'))"
     assert_allclose(gdreg.hypothesis([1, 1, 1, 10], formula, table), [3, 17, 21])
     assert gdreg.cost([1, 1, 1, 10], formula, table) == 16**2 / 4
+
+
+def test_with_ridge_the_scaled_features_are_z_scores():
+    wine = gdreg.load("wine_red")
+    X = wine.drop(columns="quality").to_numpy()
+    Z = ones((X - X.mean(axis=0)) / X.std(axis=0))
+    hessian = (Z.T @ Z + np.diag([0, *(100 / X.var(axis=0))])) / len(X)
+    shape = gdreg.curvature("quality ~ .", wine, ridge=100, scale=True)
+    assert_allclose(shape.eigenvalues[::-1], np.linalg.eigvalsh(hessian))
+
+
+def test_without_an_intercept_a_column_of_ones_is_penalised():
+    X, y = sample()
+    options = {"ridge": 10, "intercept": False}
+    theta = gdreg.normal_equation(ones(X), y, **options)
+    assert_allclose(gdreg.gradient(theta, ones(X), y, **options), 0, atol=1e-12)

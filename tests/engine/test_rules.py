@@ -163,7 +163,7 @@ def slightly_wrong_rule(monkeypatch):
     def gd(momentum=0.0):
         made = right(momentum)
         rule = lambda g, state, alpha: made.rule(g, state, 1.001 * alpha)  # noqa: E731
-        return Method("gd", rule, made.settings, made.family, made.equation)
+        return Method("gd", rule, made.settings, made.equation, made.family)
 
     monkeypatch.setattr(gdreg.rules, "gd", gd)
 
@@ -212,7 +212,7 @@ def dampened(momentum=0.6):
         v = (1 - momentum) * g if v is None else momentum * v + (1 - momentum) * g
         return -alpha * v, v
 
-    return Method("dampened", rule, {"momentum": momentum}, "linear", "change = -alpha * v", ("v",))
+    return Method("dampened", rule, {"momentum": momentum}, "change = -alpha * v", "linear", ("v",))
 
 
 def adamax(eps=1e-8):
@@ -221,7 +221,7 @@ def adamax(eps=1e-8):
         v, u = 0.9 * v + 0.1 * g, np.maximum(0.999 * u, np.abs(g))
         return -alpha * v / (u + eps), (v, u)
 
-    return Method("adamax", rule, {"eps": eps}, "adaptive", "change = -alpha * v / u", memory=1000)
+    return Method("adamax", rule, {"eps": eps}, "change = -alpha * v / u", "adaptive", memory=1000)
 
 
 @pytest.mark.parametrize("maker", [dampened, adamax])

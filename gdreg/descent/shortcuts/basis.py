@@ -21,7 +21,7 @@ class Basis(NamedTuple):
 
 
 def first_state(start: Array, settings: Settings) -> Array:
-    velocity = np.zeros(len(start) if settings.response.stored else 0)
+    velocity = np.zeros(len(start) if settings.response.state_per_gradient else 0)
     return np.concatenate([start, velocity, [1.0]])
 
 

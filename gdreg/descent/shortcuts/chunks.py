@@ -90,7 +90,7 @@ def _run(
     steps: Steps,
 ) -> tuple[Array, Array]:
     """θ after these `steps` of `count` chunks in a row, and the state after all of them."""
-    p = len(state) // 2 if settings.response.stored else len(state) - 1
+    p = len(state) // 2 if settings.response.state_per_gradient else len(state) - 1
     units = np.repeat(np.eye(len(state))[:, :, None], count, axis=2)
     theta, velocity, one = split(units, p)
     chunk, within = np.divmod(steps, len(rates))

@@ -47,10 +47,10 @@ class Blocks(NamedTuple):
 
 
 def impulse_response(settings: Settings, c: float, updates: int) -> Impulse:
-    if not settings.response.stored:
+    if not settings.response.state_per_gradient:
         updates = 1  # every update is like the first
     unit, falls = np.eye(updates + 1), []
-    velocity = unit[:1] if settings.response.stored else None
+    velocity = unit[:1] if settings.response.state_per_gradient else None
     for errors in unit[1:]:
         batch = Batch(np.ones((1, 1)), -errors[None], c)  # at θ = 0, the error is −y
         theta = np.zeros((1, updates + 1))
