@@ -103,9 +103,9 @@ def learning_curve(
     for pairs in splits:
         curves = [errors_by_size(*pair, sizes, ridges, optional=rows is None) for pair in pairs]
         values = np.stack([curve.values for curve in curves], axis=-1)
-        errors.append(Errors(values, sum(curve.ties for curve in curves)))
+        errors.append(Errors(values, np.sum([curve.ties for curve in curves], axis=0)))
     fitted = ~np.any([np.isnan(values).any(axis=(0, 1, 3)) for values, _ in errors], axis=0)
-    errors = [Errors(values[:, :, fitted], ties) for values, ties in errors]
+    errors = [Errors(values[:, :, fitted], ties[fitted]) for values, ties in errors]
     return _averaged(samples, ridges, np.array(sizes)[fitted], errors, held_rows)
 
 
@@ -135,7 +135,7 @@ def _averaged(
         train_mse=frozen(train.ravel()),
         test_mse=frozen(test.ravel()),
         std_error=frozen(spread.ravel() / math.sqrt(count)),
-        ties=sum(ties for _, ties in errors),
+        ties=sum(int(ties.sum()) for _, ties in errors),
     )
 
 

@@ -21,7 +21,7 @@ from gdreg.validation.shortcuts import leave_one_out, summaries, wide
 
 class Errors(NamedTuple):
     values: Array
-    ties: int  # the number of fits in which many θ were equally good
+    ties: NDArray[np.int_]  # for each split, the number of λs at which many θ were equally good
 
 
 def errors_by_fold(sample: Sample, folds: Folds, ridges: Array) -> Errors:
@@ -39,11 +39,12 @@ def errors_by_fold(sample: Sample, folds: Folds, ridges: Array) -> Errors:
         shared = shared & ~by_leverage
     if shared.any():
         errors[:, shared] = summaries.by_fold(problem, folds.of_row, ridges[shared])
-    ties = 0
+    ties = np.zeros(count, dtype=int)
     for fold in np.flatnonzero(np.isnan(errors[1]).any(axis=0)).tolist():
         held = folds.of_row == fold
+        split = sample.take(~held), sample.take(held)
         try:
-            ties += _complete(errors[:, :, fold], sample.take(~held), sample.take(held), ridges)
+            ties[fold] = _complete(errors[:, :, fold], *split, ridges)
         except InputError as error:
             raise InputError(f"{_about(problem)} {folds.name(fold)} held out, {error}") from None
     return Errors(errors, ties)
@@ -57,11 +58,11 @@ def errors_by_size(
     shared = _shares_columns(training.problem, ridges)
     if shared.any():
         errors[:, shared] = summaries.by_size(training.problem, held.problem, sizes, ridges[shared])
-    ties = 0
+    ties = np.zeros(len(sizes), dtype=int)
     for place in np.flatnonzero(np.isnan(errors[1]).any(axis=0)).tolist():
         size = sizes[place]
         try:
-            ties += _complete(errors[:, :, place], training.take(slice(size)), held, ridges)
+            ties[place] = _complete(errors[:, :, place], training.take(slice(size)), held, ridges)
         except InputError as error:
             if not optional or size == sizes[-1]:
                 rows = counted(size, "training row")

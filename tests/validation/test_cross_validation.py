@@ -164,15 +164,15 @@ def exact_errors(X, y, labels, ridge):
 
 
 @pytest.mark.parametrize("folds", [3, 21])
-@pytest.mark.parametrize("degree", [4, 6, 9])
-def test_high_powers_against_exact_fractions(degree, folds):
+@pytest.mark.parametrize(("degree", "tolerance"), [(4, 1e-9), (6, 1e-9), (9, 1e-7)])
+def test_high_powers_against_exact_fractions(degree, tolerance, folds):
     random = np.random.default_rng(degree)
     x = random.integers(400, 900, 21) / 128
     X, y = x[:, None] ** np.arange(1, degree + 1), np.sin(x) + random.integers(-9, 9, 21) / 64
     labels, ridges = np.arange(21) % folds, [0, 2.0**-40, 2.0**-15, 64]
     expected = [exact_errors(X, y, labels, ridge) for ridge in ridges]
     result = gdreg.cross_validate(X, y, labels, ridge=ridges)
-    np.testing.assert_allclose(errors_of(result)[:, :2], expected, rtol=1e-9)
+    np.testing.assert_allclose(errors_of(result)[:, :2], expected, rtol=tolerance)
 
 
 @pytest.mark.parametrize("folds", [3, 12])

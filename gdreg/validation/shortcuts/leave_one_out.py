@@ -57,7 +57,6 @@ def _fill(errors: Array, places: Any, problem: Problem, factor: Factor, ridges: 
     k_squared = k * k * (1 - path.shares)  # gives H², as UUᵀ = diag(1 − s²)
     pull = 2 * k * path.growth * path.shares * thetas  # gives 2He: Ue is the penalty's gradient
     sse = np.zeros((len(ridges), 1))
-    others = _sums_of_others(weights)
     for rows in row_blocks(len(y), 4 * (len(ridges) + len(columns))):
         U = rotation @ columns[:, rows]
         squares = U * U
@@ -67,10 +66,13 @@ def _fill(errors: Array, places: Any, problem: Problem, factor: Factor, ridges: 
         missed = residuals / free
         # The other rows' SSE rises by 2r(He)ᵢ + r²(H²)ᵢᵢ, and row i's own r² is not part of it.
         errors[0, places, rows] = missed * (pull @ U + missed * (k_squared @ squares - 1))
-        errors[1, places, rows] = (missed * (y_unit / roots[rows])) ** 2
-    scale = total / others * y_unit * y_unit
+        errors[1, places, rows] = missed * missed
+    to_means = total / np.stack([_sums_of_others(weights), weights]) * y_unit * y_unit
     for place, whole in zip(places, sse, strict=True):
-        errors[0, place] = np.maximum(errors[0, place] + whole, 0) * scale
+        train, test = errors[:, place]
+        train += whole
+        test[train < LEAST_FREEDOM * test] = np.nan  # taking r² away has left too few digits
+        errors[:, place] *= to_means
 
 
 def _sums_of_others(weights: Array) -> Array:
