@@ -69,7 +69,9 @@ def write_files(writers: Iterable[tuple[str | None, Callable[[Path], object]]]) 
 
 def write_figure(name: str, result: Any, path: Path) -> None:
     """Draw `gdreg.plot.NAME(result)` with no window, so that no toolkit such as Tk starts."""
-    os.environ["MPLBACKEND"] = "agg"  # matplotlib reads it as it loads
+    import matplotlib
+
+    matplotlib.use("agg")
     getattr(gdreg.plot, name)(result).savefig(path)
 
 
