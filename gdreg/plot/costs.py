@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import pts_to_poststep
 
-from gdreg.comparison.measure import excess_costs, optimum_of
+from gdreg.comparison.measure import excess_costs, measure
+from gdreg.comparison.stochastic import predicted_floor
 from gdreg.data.inputs import Array, flag
 from gdreg.descent import Descent
 from gdreg.plot import forecasts, scales
@@ -71,9 +72,10 @@ def draw_costs(
 ) -> CostPanel:
     """`styles` holds the index of each run's `line_style`, if they are not to be in order."""
     looks = [line_style(index) for index in styles or range(len(runs))]
-    optima = [optimum_of(run) for run in runs]
+    measured = [measure(run) for run in runs]
+    optima = [each.optimum for each in measured]
     leasts = [optimum.cost for optimum in optima]
-    floors = [forecasts.noise_floor_of(run) for run in runs]
+    floors = [predicted_floor(each) for each in measured]
     xs, across = scales.progress_of(runs)
     ys = [run.costs for run in runs]
     if log:

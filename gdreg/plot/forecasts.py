@@ -7,8 +7,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from gdreg.comparison.measure import measure
-from gdreg.comparison.stochastic import predicted_floor
 from gdreg.data.inputs import Array
 from gdreg.descent import Descent
 from gdreg.objective import make_forecast
@@ -61,13 +59,6 @@ def draw_prediction(ax: Axes, run: Descent, steps: Array, lowest: float, colour:
     parts = make_forecast(run.objective, run.thetas[0]).start ** 2
     slowest = 2 * log_factors(run)[parts >= 1e-24 * parts.sum()].max()  # J − J* is a square
     return band, f"predicted; in the long run, {rate_in_words(slowest)}"
-
-
-def noise_floor_of(run: Descent) -> float | None:
-    """The mean of J − J* at which a stochastic run should settle, if that is known."""
-    if run.settings.batch_size is None:
-        return None
-    return predicted_floor(measure(run)) or None
 
 
 def draw_noise_floor(ax: Axes, floor: float, base: float, colour: str) -> Key:

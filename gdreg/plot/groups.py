@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -45,7 +46,12 @@ def view_by_group(problem: Problem) -> View | None:
     plain = replace(recipe, right=tuple(right))
 
     def make(levels: tuple[str, ...], x: Array) -> Array:
-        return plain.features(pd.DataFrame({name: x, **dict(zip(columns, levels, strict=True))}))
+        codes = np.zeros(len(x), dtype=np.int8)
+        cells: dict[str, Any] = {
+            column: pd.Categorical.from_codes(codes, [level])
+            for column, level in zip(columns, levels, strict=True)
+        }
+        return plain.features({name: x} | cells)
 
     makers = [partial(make, levels) for levels in product(*(recipe.levels[i] for i in factors))]
     names = product(*(_level_names(recipe.right[i], recipe.levels[i]) for i in factors))
@@ -93,7 +99,8 @@ def _rows_made_by(make: Callable[[Array], Array], features: Array) -> tuple[Indi
     fixed = np.ptp(probed, axis=0) == 0  # the columns that depend only on the group
     rows = np.flatnonzero(same_rows(probed[:1, fixed], features[:, fixed]))
     if len(rows):
-        for x in read_back(make, features[rows]):
-            if (same := same_rows(make(x), features[rows])).any():
+        own = features[rows]
+        for x in read_back(make, own):
+            if (same := same_rows(make(x), own)).any():
                 return rows[same], x[same]
     return rows[:0], np.empty(0)

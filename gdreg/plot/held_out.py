@@ -28,7 +28,7 @@ _TITLES = {"rows": "Learning curve", "ridge": "Error by penalty", "model": "Erro
 def validation(result: Validation, *, ax: Axes | None = None, style: str = "print") -> Axes:
     """The training and the held-out error of `cross_validate` or `learning_curve`.
 
-    The foot has the rows of a learning curve; otherwise λ or the models, whichever are more.
+    The x axis has the rows of a learning curve; otherwise λ or the models, whichever are more.
     The least held-out error has a star.
     """
     if not isinstance(result, Validation):
@@ -74,7 +74,7 @@ def _right_sides(result: Validation) -> list[str]:
 
 
 def _table(result: Validation, across: str) -> Any:
-    """The result's table, with each row's place `x` along the foot and the name of its `curve`."""
+    """The result's table, with each row's place `x` along the x axis and the name of its `curve`."""
     table = result.table()
     positions = np.arange(len(table)) // (len(table) // len(result.models))  # of each row's model
     models, names = distinct(_right_sides(result), 40), []

@@ -10,7 +10,7 @@ from gdreg.plot import scatter
 from gdreg.plot.headings import heading
 from gdreg.plot.legends import Key, legend
 from gdreg.plot.models import data_alone, models_of
-from gdreg.plot.names import short, unquoted
+from gdreg.plot.names import coefficient_name, short
 from gdreg.plot.scatter import Predictions
 from gdreg.plot.theme import RED, colours
 from gdreg.plot.ticks import number
@@ -62,7 +62,7 @@ def equation(problem: Problem, theta: Array) -> str:
     for j, (value, name) in enumerate(zip(theta, problem.names, strict=True)):
         size = number(abs(value) if j else value)
         if j >= problem.intercept:
-            size += f" × {short(unquoted(name), 20)}"
+            size += f" × {short(coefficient_name(name), 20)}"
         if j:
             terms.append("−" if value < 0 else "+")
         terms.append(size)

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -28,7 +29,7 @@ def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
         _make(ax, handles, labels, loc="best", framealpha=0.85, edgecolor="none")
         return
     figure: Any = ax.figure
-    extra = 0.0  # the points by which names along the foot reach lower than numbers would
+    extra = 0.0  # the points by which names along the x axis reach lower than numbers would
     if isinstance(ax.xaxis.get_major_formatter(), NameFormatter):
         heights = [text.get_window_extent().height for text in ax.get_xticklabels()]
         extra = max(max(heights, default=0) * 72 / figure.dpi - font_size(0.9), 0)
@@ -36,6 +37,8 @@ def legend(ax: Axes, keys: Sequence[Key], drop: float = 3.1) -> None:
     place = {"loc": "upper left", "bbox_to_anchor": (0, 0), "bbox_transform": below}
     room = (panel_width(ax) - font_size(2)) / 72
     for columns in range(min(len(keys), 4), 0, -1):
+        if columns > 1 and _least_width(labels, columns) > room:
+            continue  # making a legend is slow, so one that cannot fit is not tried
         made = _make(ax, handles, labels, ncols=columns, frameon=False, borderpad=0.2, **place)
         box = made.get_window_extent()
         if box.width / figure.dpi <= room:
@@ -50,6 +53,13 @@ def make_room_for_legends(figure: Figure) -> None:
     legends = filter(None, (ax.get_legend() for ax in figure.axes))
     tallest = max(each.get_window_extent().height for each in legends) / figure.dpi
     figure.set_figheight(figure.get_figheight() + max(tallest - font_size(2.6) / 72, 0))
+
+
+def _least_width(labels: Sequence[str], columns: int) -> float:
+    """In inches, of a legend in this many columns, if its letters were all narrow."""
+    letters = [max(map(len, label.splitlines()), default=0) for label in labels]
+    widest = [column.max() for column in np.array_split(letters, columns)]
+    return font_size(0.9) * (0.48 * sum(widest) + 4.6 * columns - 1.4) / 72
 
 
 def _make(ax: Axes, handles: Sequence[Any], labels: Sequence[str], **place: Any) -> Legend:

@@ -46,11 +46,10 @@ def running_mean(steps: Any, values: Array) -> tuple[Indices, Array]:
     firsts = steps.searchsorted(steps[entries] - reach)
     ends = steps.searchsorted(steps[entries] + reach, side="right")
     weights = np.diff(steps, prepend=-1)  # in a thinned history, an entry stands for many steps
-    means = [
-        weights[first:end] @ values[first:end] / weights[first:end].sum()
-        for first, end in zip(firsts, ends, strict=True)
-    ]
-    return entries, np.array(means)
+    # Each window is summed by itself: differences of one running sum would lose the small values.
+    bounds = np.column_stack([firsts, ends]).ravel()
+    sums = np.add.reduceat(np.append(weights * values, 0), bounds)[::2]
+    return entries, sums / (steps[ends - 1] - steps[firsts] + weights[firsts])
 
 
 def draw_history(

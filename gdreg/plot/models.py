@@ -25,7 +25,7 @@ class Model(NamedTuple):
         return self.problem.y[self.rows]
 
     def across(self, theta: Array) -> Array:
-        """Each drawn row's place along the foot."""
+        """Each drawn row's place along the x axis."""
         return self.view.x[self.rows] if self.view else self.predicted(theta)
 
     def predicted(self, theta: Array) -> Array:
@@ -90,7 +90,9 @@ def _shared_views(problems: Sequence[Problem]) -> Sequence[View | None]:
             shared = [_along(base, first, *each) for each in zip(problems, views, strict=True)]
             if all(shared):
                 return shared
-    return views if not any(problem.features.size for problem in problems) else [None] * len(views)
+    if any(problem.features.size for problem in problems):
+        return [None for _ in views]
+    return views  # they are all constants
 
 
 def _along(base: View, first: Problem, problem: Problem, own: View | None) -> View | None:

@@ -39,9 +39,16 @@ def write_gif(
         before = now
     times = [1000 / fps] * (len(frames) - 1) + [1000 * max(HOLD, 1 / fps)]
     frames[0].save(
-        file, "GIF", save_all=True, append_images=frames[1:], duration=times, loop=0,
-        optimize=False, transparency=CLEAR, disposal=1,
-    )  # fmt: skip
+        file,
+        "GIF",
+        save_all=True,
+        append_images=frames[1:],
+        duration=times,
+        loop=0,
+        optimize=False,
+        transparency=CLEAR,
+        disposal=1,
+    )
 
 
 def _palette(image: Image.Image, inks: Sequence[str]) -> Image.Image:

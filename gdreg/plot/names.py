@@ -24,6 +24,24 @@ def unquoted(term: str) -> str:
     return re.sub(r"`((?:\\.|[^`\\])+)`", lambda name: re.sub(r"\\([`\\])", r"\1", name[1]), term)
 
 
+def coefficient_name(name: str) -> str:
+    """Unquoted, and with R's long names for the columns of poly() put simply.
+
+    >>> coefficient_name("poly(x, 8, raw = TRUE)2"), coefficient_name("poly(log(x), 3)2:gB")
+    ('x^2', 'poly2(log(x)):gB')
+    """
+
+    def simpler(match: re.Match[str]) -> str:
+        variable, options, degree = match.groups()
+        if not re.search(r"raw = T", options):
+            return f"poly{degree}({variable})"
+        if degree == "1":
+            return variable
+        return f"({variable})^{degree}" if " " in variable else f"{variable}^{degree}"
+
+    return re.sub(r"\bpoly\(([^,]+),([^()]*)\)(\d+)(?=:|$)", simpler, unquoted(name))
+
+
 def distinct(names: Sequence[Any], most: int) -> list[str]:
     """At most `most` letters of each, such that names that differ still do.
 

@@ -16,7 +16,7 @@ from gdreg.plot.captions import run_names, with_outcome
 from gdreg.plot.geometry import Frame, Plane
 from gdreg.plot.legends import Key
 from gdreg.plot.lines import noisy
-from gdreg.plot.names import short, unquoted
+from gdreg.plot.names import coefficient_name, short
 from gdreg.plot.theme import best_style, colours, line_style, line_width
 from gdreg.plot.thinning import Indices, spaced
 from gdreg.plot.ticks import number
@@ -109,7 +109,7 @@ def axis_names(plane: Plane) -> list[str]:
     first, names = int(plane.objective.factor.scaling.intercept), []
     for j, name in zip(plane.columns, plane.names, strict=True):
         subscript = str(j + 1 - first).translate(_SUBSCRIPTS)
-        meaning = "intercept" if j < first else short(unquoted(name), 24)
+        meaning = "intercept" if j < first else short(coefficient_name(name), 24)
         names.append(f"θ{subscript}: {meaning}{suffix}")
     return names
 

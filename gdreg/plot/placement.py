@@ -59,10 +59,17 @@ class Labels(Artist):
                 "linewidth": 0,
             }
             arrow = self._ax.annotate(
-                "", (0, 0), (0, 0), textcoords="offset points", arrowprops=head, gid="outcome",
+                "",
+                (0, 0),
+                (0, 0),
+                textcoords="offset points",
+                arrowprops=head,
+                gid="outcome",
                 color=colour,
-                fontsize=font_size(2), annotation_clip=False, in_layout=False,
-            )  # fmt: skip
+                fontsize=font_size(2),
+                annotation_clip=False,
+                in_layout=False,
+            )
             self.beside(line[0], "diverged", color=colour, gid="outcome")
             self._exits.append((line, arrow, self._labels[-1][1]))
 
@@ -76,9 +83,17 @@ class Labels(Artist):
         backing = {"boxstyle": "round,pad=0.12", "facecolor": page, "linewidth": 0, "alpha": 0.8}
         look = {"fontsize": font_size(0.85), "bbox": backing, **look}
         label = self._ax.annotate(
-            words, tuple(points[0]), (0, 0), textcoords="offset points", ha="center", va="center",
-            annotation_clip=False, in_layout=False, zorder=9 if beside else 2.5, **look,
-        )  # fmt: skip
+            words,
+            tuple(points[0]),
+            (0, 0),
+            textcoords="offset points",
+            ha="center",
+            va="center",
+            annotation_clip=False,
+            in_layout=False,
+            zorder=9 if beside else 2.5,
+            **look,
+        )
         as_written(label)
         self._labels.append((label, points, beside))
 

@@ -47,9 +47,12 @@ def learning_rates(
     """
     steps = whole_number(steps, "steps", 1)
     options: dict[str, Any] = {
-        "loss": loss, "ridge": ridge, "ridge_scaled": ridge_scaled, "weights": weights,
+        "loss": loss,
+        "ridge": ridge,
+        "ridge_scaled": ridge_scaled,
+        "weights": weights,
         "intercept": intercept,
-    }  # fmt: skip
+    }
     scaled = scale is not None and flag(scale, "scale")
     objective = curvature(X, y, scale=scaled, **options).objective
     if alphas is None and not 1e-290 < objective.over_L(2) < 1e290:

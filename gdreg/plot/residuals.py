@@ -84,9 +84,15 @@ def normal_quantiles(values: Array) -> Array:
 
 
 def _draw_rows(
-    ax: Axes, fit: Fit, title: str, x: Array, y: Array, extremity: Array, smooth: bool = True,
+    ax: Axes,
+    fit: Fit,
+    title: str,
+    x: Array,
+    y: Array,
+    extremity: Array,
+    smooth: bool = True,
     note: str = "",
-) -> Labels:  # fmt: skip
+) -> Labels:
     style_axes(ax)
     space_ticks(ax, nbins=6)
     labels, rows = Labels(ax), np.flatnonzero(np.isfinite(x) & np.isfinite(y))

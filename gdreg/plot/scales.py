@@ -18,14 +18,14 @@ def by_passes(runs: Sequence[Descent]) -> bool:
 
 
 def progress_of(runs: Sequence[Descent]) -> tuple[list[Array], str]:
-    """Where each run's entries lie along the foot, and the name of that axis."""
+    """Where each run's entries lie along the x axis, and the name of that axis."""
     if by_passes(runs):
         return [run.passes for run in runs], "passes over the data"
     return [run.steps.astype(np.float64) for run in runs], "step"
 
 
 def scale_steps(ax: Axes, xs: Sequence[Any], end: float, log: bool) -> None:
-    """Let the foot run from 0 to `end`. `xs` holds the places of each line's points."""
+    """Let the x axis run from 0 to `end`. `xs` holds the places of each line's points."""
     if log:
         log_from_zero(ax, min(x[1] for x in xs if len(x) > 1), end)
     else:
@@ -34,7 +34,7 @@ def scale_steps(ax: Axes, xs: Sequence[Any], end: float, log: bool) -> None:
 
 
 def log_from_zero(ax: Axes, smallest: float, end: float) -> None:
-    """A log scale along the foot, with a place for 0 just before the smallest value."""
+    """A log scale along the x axis, with a place for 0 just before the smallest value."""
     first = math.floor(math.log10(smallest) + 1e-9)
     unit, powers = 10.0**first, np.arange(first, math.floor(math.log10(end) + 1e-9) + 1)
     # The gap after 0, in powers of ten, must hold half the label of the first tick.
@@ -47,7 +47,7 @@ def log_from_zero(ax: Axes, smallest: float, end: float) -> None:
 
 
 def log_heights(ax: Axes, bottom: float, top: float) -> None:
-    """A log scale up the side. If it spans few powers of ten, it has ticks between them too."""
+    """A log scale on the y axis. If it spans few powers of ten, it has ticks between them too."""
     ax.set_yscale("log")
     ax.yaxis.set_minor_locator(NullLocator())
     if top / bottom < 300:
@@ -73,7 +73,7 @@ def padded(values: Array) -> tuple[float, float]:
 
 
 def scale_ridges(ax: Axes, ridges: Array, standardised: bool) -> str:
-    """Let the foot hold these values of λ, which are in order. Gives the name of the axis."""
+    """Let the x axis hold these values of λ, which are in order. Gives the name of the axis."""
     positive = ridges[ridges > 0]
     gaps = np.diff(ridges)
     log = len(positive) > 1 and positive[-1] >= 20 * positive[0] and gaps.max() > 2 * gaps.min()
@@ -88,7 +88,7 @@ def scale_ridges(ax: Axes, ridges: Array, standardised: bool) -> str:
 
 
 def log_across(ax: Axes, low: float, high: float) -> None:
-    """A log scale along the foot, for values above 0."""
+    """A log scale along the x axis, for values above 0."""
     ax.set_xscale("log")
     ax.xaxis.set_minor_locator(NullLocator())
     margin = (high / low) ** 0.03

@@ -20,7 +20,7 @@ from gdreg.plot.geometry import worth_framing
 from gdreg.plot.headings import heading
 from gdreg.plot.legends import Key, legend
 from gdreg.plot.lines import background_style, noisy
-from gdreg.plot.names import distinct, short, unquoted
+from gdreg.plot.names import coefficient_name, distinct, short
 from gdreg.plot.theme import colours, line_style, line_width, reference_style
 from gdreg.plot.thinning import spaced
 from gdreg.plot.ticks import number, space_ticks
@@ -152,7 +152,7 @@ def _draw_profiles(ax: Axes, profiles: Profiles, exact_name: str) -> tuple[list[
     style_axes(ax)
     space_ticks(ax, "y", nbins=6)
     keys: list[Key] = []
-    labels = distinct([unquoted(names[j]) for j in named], 22)
+    labels = distinct([coefficient_name(names[j]) for j in named], 22)
     for index, (j, label) in enumerate(zip(named, labels, strict=True)):
         look: dict[str, Any] = line_style(index) | {"zorder": 3, "label": label}
         if len(x) > 15:

@@ -22,9 +22,9 @@ def lowess(x: Array, y: Array) -> tuple[Array, Array]:
     reach = np.maximum(np.partition(np.abs(offsets), nearest, axis=1)[:, [nearest]], 1e-12)
     closeness = (1 - np.minimum(np.abs(offsets) / reach, 1) ** 3) ** 3
 
-    trust, curve = np.ones(len(x)), np.zeros(len(places))
+    robustness, curve = np.ones(len(x)), np.zeros(len(places))
     for _ in range(4):
-        weights = closeness * trust
+        weights = closeness * robustness
         known = weights.any(axis=1)
         weights, near = weights[known] / weights[known].sum(axis=1, keepdims=True), offsets[known]
         centre = (weights * near).sum(axis=1)
@@ -36,5 +36,5 @@ def lowess(x: Array, y: Array) -> tuple[Array, Array]:
         limit = 6 * np.median(misses)
         if limit <= 1e-7 * misses.mean():
             break
-        trust = (1 - np.minimum(misses / limit, 1) ** 2) ** 2
+        robustness = (1 - np.minimum(misses / limit, 1) ** 2) ** 2
     return places, curve

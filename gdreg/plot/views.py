@@ -106,7 +106,10 @@ def read_back(make: Callable[[Array], Array], features: Array) -> Iterator[Array
 
 def same_rows(made: Array, features: Array) -> NDArray[np.bool_]:
     """Whether each row that was made again is the row of `features`, but for rounding."""
-    return np.asarray((np.abs(made - features) <= 1e-6 * np.abs(features).max(axis=0)).all(axis=1))
+    same = np.ones(len(features), dtype=bool)
+    for again, column in zip(made.T, features.T, strict=True):
+        same &= np.abs(again - column) <= 1e-6 * np.abs(column).max()
+    return same
 
 
 def _if_made_by(
