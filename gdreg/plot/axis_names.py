@@ -23,7 +23,7 @@ def name_axes(ax: Any, *names: str) -> None:
 
 
 def name_levels(ax: Axes, levels: Sequence[str]) -> None:
-    """Names at 0, 1, 2, … along the x axis: horizontal if they have room, and otherwise slanting."""
+    """Names at 0, 1, 2, … along the x axis: horizontal if they have room, or else slanting."""
     slot = panel_width(ax) / (len(levels) + 0.4)
     letters = max(int(slot / font_size(LETTER)), 1)
     names = distinct(levels, 18)

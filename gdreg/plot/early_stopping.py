@@ -122,7 +122,7 @@ def _limits(
     lowest, highest = costs.min(), costs.max()
     if log:
         highest = highest or 1.0
-        lowest = max(lowest, 1e-12 * highest)
+        lowest = max(lowest, 1e-12 * (costs[0] or highest))
         margin = max((highest / lowest) ** 0.05, 1.05)
         return float(lowest / margin), float(highest * margin)
     least = max(each[best] for each, best in zip(held_out, bests, strict=True))

@@ -153,6 +153,8 @@ def frame_around(plane: Plane, points: Array, shape: float | None = 0.75) -> Fra
     rise = math.sqrt(2 * plane.excess(points).max()) or math.sqrt(2 * plane.least) or 1.0
     slopes = np.hypot.reduce(plane.R, axis=0, initial=0)
     room = np.maximum(0.3 * (high - low), 0.13 * rise / np.where(slopes > 0, slopes, np.inf))
+    if plane.principal and (high - low).any():  # a long valley need not be seen to its ends
+        room = np.minimum(room, 0.3 * (high - low).max())
     room = np.maximum(room, 1e-11 * np.abs(plane.optimum))
     room = np.where(room > 0, room, room.max() or 1.0)
     low, high = np.minimum(low, plane.optimum - room), np.maximum(high, plane.optimum + room)

@@ -74,7 +74,7 @@ def _right_sides(result: Validation) -> list[str]:
 
 
 def _table(result: Validation, across: str) -> Any:
-    """The result's table, with each row's place `x` along the x axis and the name of its `curve`."""
+    """The result's table, with each row's place `x` and the name of its `curve`."""
     table = result.table()
     positions = np.arange(len(table)) // (len(table) // len(result.models))  # of each row's model
     models, names = distinct(_right_sides(result), 40), []

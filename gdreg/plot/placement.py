@@ -34,10 +34,13 @@ class Labels(Artist):
 
     def avoid(self, points: Array, joined: bool = False) -> None:
         """Keep off these points, or off the line through them."""
-        if joined and len(points) > 1:
-            shares = np.linspace(0, 1, int(np.clip(4000 // len(points), 2, 60)))[:, None, None]
-            points = (points[:-1] + shares * np.diff(points, axis=0)).reshape(-1, 2)
         self._obstacles.append(points)
+        if joined and len(points) > 1:
+            # The longest segments need points between their ends.
+            moves, spans = np.diff(points, axis=0), np.ptp(points, axis=0)
+            lengths = np.abs(moves / np.where(spans > 0, spans, 1)).max(axis=1)
+            longest, shares = np.argsort(-lengths)[:60], np.linspace(0, 1, 50)[:, None, None]
+            self._obstacles.append((points[longest] + shares * moves[longest]).reshape(-1, 2))
 
     def avoid_marks(self, points: Array, size: float) -> None:
         """Keep off the whole of a marker, `size` points wide, at each of these points."""
