@@ -54,13 +54,7 @@ class Plane(NamedTuple):
         """Rows of θ, in the data's own units, as points of the plane."""
         with np.errstate(all="ignore"):
             thetas = np.nan_to_num(self.objective.from_raw(thetas))
-            if self.principal:
-                return np.nan_to_num((thetas - self.origin) @ self.basis)
-            return thetas[..., self.columns]
-
-    def theta_at(self, points: Array) -> Array:
-        """The θ that each point stands for, in the data's own units."""
-        return self.objective.to_raw(self.origin + points @ self.basis.T)
+            return np.nan_to_num((thetas - self.origin) @ self.basis)
 
     def excess(self, points: Array) -> Array:
         """J − J* at each point."""

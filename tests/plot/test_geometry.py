@@ -72,6 +72,6 @@ def test_stable_descent_never_climbs_the_principal_plane(mtcars, scale, cost):
     np.testing.assert_allclose(np.diag(plane.R) ** 2, [shape.mu, shape.L])
     for names in (None, ("hp", "wt")):
         plane, point = geometry.make_plane(run.problem, run.objective, names), np.array([2, -0.5])
-        theta = plane.theta_at(point)
+        theta = plane.objective.to_raw(plane.origin + plane.basis @ point)
         np.testing.assert_allclose(plane.project(theta), point)
         assert gdreg.cost(theta, *data, **cost) == pytest.approx(plane.least + plane.excess(point))
