@@ -139,7 +139,7 @@ class Labels(Artist):
             blocked = ((low < ax.bbox.min + point) | (high > ax.bbox.max - point)).any(axis=1)
             for box in taken:
                 blocked |= ((low < box.max) & (high > box.min)).all(axis=1)
-            hidden = (np.abs(obstacles - centres[:, None]) < half + 2 * point).all(axis=2).sum(1)
+            hidden = _count_within(obstacles, centres, half + 2 * point)
             best = int(np.argmin(np.where(blocked, 100, 0) + 1.6 * np.minimum(hidden, 2) + penalty))
             if not beside and (blocked[best] or hidden[best]):
                 label.set_visible(False)
@@ -150,6 +150,13 @@ class Labels(Artist):
                 label.set_position(tuple((centres[best] - anchors[0]) / point))
                 label.arrow_patch.set_visible(best >= len(_AROUND))
                 obstacles = np.vstack([obstacles, np.linspace(anchors[0], centres[best], 20)])
+
+
+def _count_within(points: Array, centres: Array, half: Array) -> Any:
+    """How many of the points lie in a box about each centre. `half` is half the box's size."""
+    across = np.abs(points[:, 0] - centres[:, :1]) < half[0]
+    up = np.abs(points[:, 1] - centres[:, 1:]) < half[1]
+    return np.count_nonzero(across & up, axis=1)
 
 
 def _around(
