@@ -50,9 +50,9 @@ def assert_same(shown, run):
 def depends_on_rounding(data, run, options):
     """Whether Python's own θ moves when its start does by a rounding error.
 
-    That is never an excuse for a linear rule.
+    That is never an excuse for a linear rule at one rate.
     """
-    if run.settings.linear:
+    if run.settings.linear and not callable(run.alpha):
         return False
     nudge = 1e-15 * np.abs(run.thetas).max(axis=0)
     again = descend(data, **options | {"start": run.thetas[0] + nudge})

@@ -11,6 +11,20 @@ from gdreg.descent.schedules import Decay
 CARS = BUNDLED["cars"]
 each_set = pytest.mark.parametrize("data", BUNDLED.values(), ids=BUNDLED)
 
+# Presses Play, and runs its timers without the wait. Returns the milliseconds they asked for.
+PLAY = """() => {
+  const [real, due] = [setTimeout, []];
+  let total = 0;
+  window.setTimeout = (work, wait) => due.push([work, wait]);
+  document.getElementById("play").click();
+  for (const [work, wait] of due) {
+    if (work.name !== "writeAddress") total += wait;
+    work();
+  }
+  window.setTimeout = real;
+  return total;
+}"""
+
 
 def assert_arrived(page, shown):
     assert shown.verdict == "agrees", shown.call
@@ -23,11 +37,9 @@ def assert_arrived(page, shown):
 @each_set
 def test_play_a_typed_rate_a_reload_and_a_guess(page, data):
     tab = page.tab
-    tab.clock.install()
     opening = page.open(data)
     assert (opening.step, any(opening.now[1:])) == (0, False)
-    page.press("play")
-    tab.clock.run_for(20_000)
+    assert 3 < tab.evaluate(PLAY) / 1000 < 25
     assert_arrived(page, page.read())
     assert page.press("restart") == opening
 

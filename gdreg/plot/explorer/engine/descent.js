@@ -45,7 +45,8 @@ function* descend(objective, setting) {
   let change, state;
   for (let step = 0; ; step++) {
     const errors = objective.errors(theta);
-    if (!errors.every((error) => Math.abs(error) < objective.problem.largestError)) return;
+    const inRange = errors.every((error) => Math.abs(error) < objective.problem.largestError);
+    if (step > 0 && !inRange) return;
     yield [theta, dot(errors, errors) / 2];
     if (step === setting.steps) return;
     [change, state] = rule(gradient(theta, step), state, rateAt(setting, step));

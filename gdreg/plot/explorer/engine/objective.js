@@ -97,7 +97,7 @@ function withPenalty(problem, ridge) {
     mergeRow(triangle, row);
     least += row[p] ** 2 / 2;
   });
-  const kept = indices(p).filter((j) => triangle[j][j]);
+  const kept = indices(p).filter((j) => Math.abs(triangle[j][j]) > 1e-12 * Math.sqrt(multiple));
   const R = kept.map((j) => triangle[j].slice(0, p));
   return { R, z: kept.map((j) => triangle[j][p]), kept, spread, penaltyRoots, least };
 }

@@ -2,27 +2,41 @@
 // page offers is what it has seen to work.
 
 const USUAL_STEPS = 500;
+const SHORT_RUN = 5000;
 const NO_DECAY = { half_life: 0, hold: 0, last: 0 };
 
 // The setting with the first round number of steps, from its own up, at which it has arrived with
 // room to spare. It is null if there is none within `most`.
 function lengthened(setting, most) {
-  most = Math.max(setting.steps, Math.min(most, mostSteps(setting)));
   const objective = objectiveOf(setting);
-  const trial = { ...setting, steps: most };
-  const isLinear = FAMILIES[setting.method] === "linear" && !setting.half_life;
-  const needed = isLinear ? stepsNeeded(objective, setting) : 0;
-  if (needed > most) return null;
+  // A rule that forgets can leave the optimum again, unless its rate decays.
+  const mayLeave = MEMORY[setting.method] < Infinity && !setting.half_life;
+  if (mayLeave) most = Math.min(most, SHORT_RUN);
+  if (setting.half_life) most = Math.min(most, setting.hold + 60 * setting.half_life);
+  most = Math.max(setting.steps, Math.min(most, mostSteps(setting)));
+  const isForecast = FAMILIES[setting.method] === "linear" && !setting.half_life;
+  const fewest = Math.max(setting.steps, isForecast ? stepsNeeded(objective, setting) : 0);
+  if (fewest > most) return null;
+
   const ends = new Set([setting.steps, ...roundNumbers(1, most, [1, 1.5, 2, 3, 5, 7])]);
   let steps = 0;
-  for (const [theta] of descend(objective, trial)) {
-    const isEnd = steps >= Math.max(setting.steps, needed) && ends.has(steps);
+  for (const [theta] of descend(objective, { ...setting, steps: most })) {
+    const isEnd = steps >= fewest && ends.has(steps);
     if (isEnd && objective.gap(objective.errors(theta)) <= AGREEMENT / 2) {
-      return { ...setting, steps };
+      const found = { ...setting, steps };
+      return mayLeave && magnifiesRounding(found) ? null : found;
     }
     steps += 1;
   }
   return null;
+}
+
+// Whether a rounding error in the rate changes the path. If so, it arrived by luck.
+function magnifiesRounding(setting) {
+  const [one, other] = [1, 1 + 1e-14].map((x) => runOf({ ...setting, alpha: x * setting.alpha }));
+  const { gap, R } = one.objective;
+  const gapAt = (theta, step) => gap(product(R, minus(theta, one.thetas[step])));
+  return largest(other.thetas.map(gapAt)) > AGREEMENT / 100;
 }
 
 // How far the coefficient with furthest to go is from the answer.
@@ -44,9 +58,8 @@ function* likelyChanges(setting) {
     for (const half_life of [20, 100, 500, 2000]) yield { alpha, half_life };
   }
   if (FAMILIES[method] === "linear") {
-    const plain = rounded(Math.min(1 / objective.L, fastRate(objective)), 1);
-    if (setting.momentum) yield { alpha: plain };
     if (method === "gd") yield { alpha: fastRate(objective), momentum: 0 };
+    yield { alpha: roundDown(1 / objective.L, 1) };
     const slack = roundDown(Math.min(3 / Math.sqrt(objective.conditionNumber), 0.5));
     yield { alpha: roundDown(0.9 / objective.L), momentum: rounded(1 - slack, 12) };
   }
@@ -54,7 +67,7 @@ function* likelyChanges(setting) {
 
 // The first of the candidates that arrives in a short run, or failing that, in a long one.
 function firstToArrive(candidates) {
-  for (const most of [5000, scene.mostSteps]) {
+  for (const most of [SHORT_RUN, scene.mostSteps]) {
     for (const candidate of candidates) {
       const found = lengthened(candidate, most);
       if (found) return found;
@@ -65,7 +78,7 @@ function firstToArrive(candidates) {
 
 function byConjugateGradient(setting) {
   const changes = { method: "conjugate_gradient", scale: true };
-  return lengthened(consistent({ ...setting, ...changes }), 5000);
+  return firstToArrive([consistent({ ...setting, ...changes })]);
 }
 
 // A setting with the same cost and start that arrives, or null if none was found.
@@ -75,11 +88,19 @@ function remedyFor({ setting, objective }, { verdict }) {
     if (longer) return longer;
   }
   const scale = setting.scale || objective.conditionNumber > 100;
-  const base = { ...setting, ...NO_DECAY, batch_size: 0, scale };
-  const bases = scale ? [base] : [base, { ...base, scale: true }];
-  const candidates = bases.flatMap((one) => [...likelyChanges(one)].map((c) => ({ ...one, ...c })));
-  return firstToArrive(candidates) ?? byConjugateGradient(base);
+  const found = freshStart({ ...setting, ...NO_DECAY, alpha: 1, batch_size: 0, scale });
+  const isSearch = found && FAMILIES[found.method] === "search";
+  return isSearch ? { ...found, alpha: setting.alpha } : found;
 }
+
+// This does not depend on the old rate, so it is found once while rates are being tried.
+const freshStart = remembering((base) => {
+  const bases = base.scale ? [base] : [base, { ...base, scale: true }];
+  const candidates = bases.flatMap((one) =>
+    [...likelyChanges(one)].map((changes) => ({ ...one, ...changes })),
+  );
+  return firstToArrive(candidates) ?? byConjugateGradient(base);
+});
 
 // The caller's options, with a rate and a length where they were left out.
 function openingSetting() {

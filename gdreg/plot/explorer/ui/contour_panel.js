@@ -1,4 +1,4 @@
-// The path on the contours of J, or on its parabola, in the coordinates that the steps are taken in.
+// The path on the contours of J, or on its parabola, in the coordinates of the steps.
 
 const STAR = "m0-10 2.4 6.8 7.1.1-5.7 4.3 2.1 6.9-5.9-4.1-5.9 4.1 2.1-6.9-5.7-4.3 7.1-.1z";
 let heldStart = null; // the start that the frame was made for, which it keeps during a drag

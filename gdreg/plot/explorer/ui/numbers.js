@@ -6,7 +6,7 @@ const rounded = (value, digits) => Number(value.toPrecision(digits));
 function written(value, digits = 3) {
   const near = rounded(value, digits);
   const size = Math.abs(near);
-  const text = size && (size < 1e-4 || size >= 1e7) ? near.toExponential() : String(near);
+  const text = size && (size < 1e-4 || size >= 1e6) ? near.toExponential() : String(near);
   return text.replace("e+", "e");
 }
 
@@ -30,11 +30,10 @@ function roundUp(count, digits) {
 
 // NaN unless the whole text is one number. A comma is read only where it can mean one thing.
 function readNumber(text, whole = false) {
-  text = text
-    .trim()
-    .replaceAll("−", "-")
-    .replace(/^0,(?=\d)/, "0.");
-  if (whole && /^\d{1,3}(,\d{3})+$/.test(text)) text = text.replaceAll(",", "");
+  text = text.trim().replaceAll("−", "-");
+  const mayBeThousands = /^[1-9]\d{0,2}(,\d{3})+$/.test(text);
+  if (mayBeThousands && whole) text = text.replaceAll(",", "");
+  if (!mayBeThousands) text = text.replace(",", ".");
   return /^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(text) ? Number(text) : NaN;
 }
 

@@ -6,22 +6,19 @@ function reasonFor(run, found) {
   if (run.diverged || run.gap <= AGREEMENT) return reason;
   const what = objective.unique ? "standardised coefficients" : "predictions";
   const off = run.gap < 10 ? `are off by ${percent(run.gap)}` : "are far off";
-  const words = [
-    `The ${what} ${off}, and J is ${written(run.excess[taken])} above the least.`,
-    reason,
-  ];
+  const words = [`The ${what} ${off}, and J is ${written(run.excess[taken])} above the least.`];
   if (found.needed > taken && found.needed < Infinity) {
     words.push(
       `At this rate it needs about ${counted(roundUp(found.needed - taken, 3), "more step")}.`,
     );
   }
-  return words.join(" ");
+  return [...words, reason].join(" ");
 }
 
 const digitsAgreed = (run) => Math.floor(-Math.log10(Math.max(run.gap, 1e-15)));
 const batchInWords = ({ setting }) => counted(setting.batch_size, "row");
 const stepLength = ({ setting }) =>
-  `${methodName(setting.method)} moves each coefficient by about α in a step, whatever its gradient.`;
+  `${methodName(setting.method)} moves each coefficient by about α in a step, at any gradient.`;
 
 function limitInWords({ objective, setting }) {
   return writtenApart(rateLimit(objective, setting), setting.alpha);
@@ -29,12 +26,14 @@ function limitInWords({ objective, setting }) {
 
 function safeLimitInWords(run) {
   const safe = safeRate(run.objective, run.setting.batch_size, run.setting.momentum);
-  return `Steps on ${batchInWords(run)} are safe only below α = ${writtenApart(safe, lastRate(run))}.`;
+  const limit = writtenApart(safe, lastRate(run));
+  return `Steps on ${batchInWords(run)} are safe only below α = ${limit}.`;
 }
 
 function whyDiverged(run) {
   if (run.pastLimit) {
-    return `α is past the limit of ${limitInWords(run)}, so each step overshoots by more than the last.`;
+    const limit = limitInWords(run);
+    return `α is past the limit of ${limit}, so each step overshoots by more than the last.`;
   }
   if (run.family === "adaptive") return `α is too large: ${stepLength(run)}`;
   if (run.family === "search") return "";
@@ -66,7 +65,7 @@ const REASONS = {
   oscillating: (run) =>
     run.setting.momentum && run.setting.alpha <= 0.9 * rateLimit(run.objective, run.setting)
       ? "Momentum carries θ past the bottom and back, and the swings have not died down."
-      : `α is so near the limit of ${limitInWords(run)} that θ swings from side to side of the bowl.`,
+      : `α is so near the limit of ${limitInWords(run)} that θ swings from side to side.`,
   hovering: (run) => `θ jumps about the optimum and does not settle. ${stepLength(run)}`,
   "alpha too large": (run) => `J ended above where it began. ${stepLength(run)}`,
   "past the limit": (run) => `Even the last rate is past the limit of ${limitInWords(run)}.`,
@@ -75,7 +74,7 @@ const REASONS = {
   "shrinking steps": () =>
     "AdaGrad divides by the sum of all its squared gradients, so its steps only shrink.",
   "early decay": (run) => `The rate decayed too soon: it is down to ${written(lastRate(run))}.`,
-  "too few steps": () => "It is still on its way.",
+  "too few steps": () => "It was still on its way when the steps ran out.",
   "still swinging": () => "θ swings about the optimum, and has not yet settled.",
   "directions left": (run) =>
     "Conjugate gradient settles one direction in each step, and this cost has " +
@@ -84,8 +83,8 @@ const REASONS = {
     "Each step ends where the next gradient is at right angles to it, so the path zigzags.",
   unstable: (run) => `Some steps overshoot by more than they correct. ${safeLimitInWords(run)}`,
   "noise floor": (run) =>
-    `Each step follows the gradient of only ${batchInWords(run)}, so θ jitters about the optimum. ` +
-    "A lower α, a decay or a larger batch leaves less noise, and all the rows leave none.",
+    `Each step follows the gradient of only ${batchInWords(run)}, so θ jitters about the ` +
+    "optimum. A lower α, a decay or a larger batch leaves less noise, and all the rows leave none.",
   "row order": () =>
     "The rows are not shuffled, so the same ones always come last and pull θ their way.",
   "not arrived": () => "The path does not show why.",

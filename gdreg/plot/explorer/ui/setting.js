@@ -66,7 +66,10 @@ const FIELDS = {
   half_life: countField("The half-life"),
   hold: countField("The step at which the decay begins"),
   last: numberField("The lowest α must be a number, 0 or more.", (x) => x >= 0 && x < Infinity),
-  ridge: numberField("Ridge must be a number from 0 to 1e100.", (x) => x >= 0 && x <= 1e100),
+  ridge: numberField(
+    "Ridge must be a number from 0 to 1e100, such as 2.5 or 1000.",
+    (x) => x >= 0 && x <= 1e100,
+  ),
   start: {
     needs: `The start needs ${counted(names.length, "number")}: one for each row of the table.`,
     read(text) {
