@@ -28,7 +28,7 @@ from gdreg.support.pickling import Stored
 # They become one script, in this order.
 SCRIPTS = {
     "engine": "algebra objective rules shuffle descent forecast verdict",
-    "ui": "numbers setting address advice reasons chart data_panel plane contour_panel "
+    "ui": "numbers scene setting address advice reasons chart data_panel plane contour_panel "
     "cost_panel controls results player main",
 }
 

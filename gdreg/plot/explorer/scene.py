@@ -98,9 +98,7 @@ def _picture(problem: Problem, exact: Array) -> Json:
     x = view.x if view else problem.evaluate(exact, problem.features)
     rows = scattered(x, problem.y, min(DRAWN_ROWS, MOST_NUMBERS // len(exact)))
     picture: Json = {"response": unquoted(problem.response)}
-    if holds_rows(problem):
-        picture["rows"] = rows.tolist()
-    else:
+    if len(rows) < len(problem.y) or not holds_rows(problem):
         picture["X"] = _design(problem, problem.features[rows])
         picture["y"] = problem.y[rows].tolist()
     if view is None:
@@ -114,7 +112,8 @@ def _picture(problem: Problem, exact: Array) -> Json:
         "straight": problem.features.shape[1] == 1 and np.array_equal(x, problem.features[:, 0]),
     }
     if view.levels:  # the page takes the longest names that it has room for
-        picture["levels"] = [distinct(view.levels, most) for most in (40, 24, 16, 12, 9, 7, 5, 3)]
+        lengths = (40, 30, 24, 20, 16, 14, 12, 10, 8, 6, 4, 3)
+        picture["levels"] = [distinct(view.levels, most) for most in lengths]
     return picture
 
 

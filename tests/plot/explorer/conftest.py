@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 
 import pytest
 from explorer_page import PROJECTOR, Page
@@ -9,7 +10,9 @@ from explorer_page import PROJECTOR, Page
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if path is None:
-        (pytest.fail if "CI" in os.environ else pytest.skip)("Chromium is not on PATH.")
+        if "CI" in os.environ and sys.platform == "linux":
+            pytest.fail("Chromium is not on PATH.")
+        pytest.skip("Chromium is not on PATH.")
     from playwright.sync_api import sync_playwright
 
     quiet = ["gpu", "quic", "background-networking", "component-update", "sync"]

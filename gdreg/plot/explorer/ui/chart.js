@@ -18,7 +18,7 @@ const dots = (points) => points.map((point) => `M${pair(point)}h.01`).join("");
 
 // An axis runs from `low` to `high`. ticks(room, em) gives its label, and [value, text] pairs.
 function numberAxis(label, low, high) {
-  return { low, high, ticks: (room, em) => roundTicks(label, low, high, room / em / 3) };
+  return { low, high, ticks: (room, em) => roundTicks(label, low, high, room / em / 3.5) };
 }
 
 function axisAround(label, values) {
@@ -59,6 +59,19 @@ function fitted(text, room) {
   return text;
 }
 
+// The middle of each text along the foot of a chart, or null where there is no room for it. At the
+// right edge a text moves inwards a little.
+function textPlaces(places, texts, rows, width, em) {
+  const free = Array(rows).fill(-4 * em);
+  return places.map((place, i) => {
+    const half = textWidth(texts[i]) / 2;
+    const middle = Math.min(place, width + 6 - half);
+    if (middle - half < free[i % rows] || place - middle > half / 2) return null;
+    free[i % rows] = middle + half + em / 2;
+    return middle;
+  });
+}
+
 // Empty a figure, and draw its axes. `axesFor(shape)` gives them for a box `shape` times as tall
 // as it is wide.
 function makeChart(figure, title, axesFor) {
@@ -71,7 +84,7 @@ function makeChart(figure, title, axesFor) {
   const rows = axesFor(1)[0].ticks(width, em).rows ?? 1; // of ticks along the foot
   const height = Math.max(outer.height - top - (1.7 + 1.1 * rows) * em, 40);
   const [x, y] = axesFor(height / width);
-  const [across, up] = [x.ticks(width, em * 1.2), y.ticks(height, em * 0.8)];
+  const [across, up] = [x.ticks(width, em), y.ticks(height, em * 0.7)];
 
   // A far point is drawn nearer, in the same direction.
   function at(u, v) {
@@ -87,13 +100,12 @@ function makeChart(figure, title, axesFor) {
   svg.setAttribute("aria-label", `${title}: ${up.label} against ${across.label}`);
   const all = add(svg, "g", { transform: `translate(${left} ${top})`, "text-anchor": "middle" });
   const ticks = add(all, "g", { class: "ticks" });
-  const free = Array(rows).fill(-left);
-  across.ticks.forEach(([value, text], i) => {
-    const [[place], half, row] = [at(value, y.low), textWidth(text) / 2, i % rows];
-    if (place - half < free[row] || place + half > width + 6) return;
-    add(ticks, "path", { class: "tick", d: `M${place} ${height}v4` });
-    add(ticks, "text", { x: place, y: height + (1.25 + 1.1 * row) * em }, text);
-    free[row] = place + half + em / 3;
+  const places = across.ticks.map(([value]) => at(value, y.low)[0]);
+  const texts = across.ticks.map(([, text]) => text);
+  textPlaces(places, texts, rows, width, em).forEach((middle, i) => {
+    if (middle === null) return;
+    add(ticks, "path", { class: "tick", d: `M${places[i]} ${height}v4` });
+    add(ticks, "text", { x: middle, y: height + (1.25 + 1.1 * (i % rows)) * em }, texts[i]);
   });
   for (const [value, text] of up.ticks) {
     const [, place] = at(x.low, value);

@@ -1,18 +1,18 @@
 // The path on the contours of J, or on its parabola, in the coordinates of the steps.
 
 const STAR = "m0-10 2.4 6.8 7.1.1-5.7 4.3 2.1 6.9-5.9-4.1-5.9 4.1 2.1-6.9-5.7-4.3 7.1-.1z";
-let heldStart = null; // the start that the frame was made for, which it keeps during a drag
+let held = null; // what the frame holds during a drag, so that it stays still
 
 function contourPanel(figure, { run, pinned, hidden }, moveStart) {
-  const { objective, setting } = run;
+  const { objective } = run;
   const plane = planeOf(run);
   const { optimum, labels } = plane;
   const isFlat = optimum.length === 2;
   const fromRaw = (theta) => plane.project(objective.fromRaw(theta));
-  const starts = [heldStart ?? setting.start, ...(pinned ? [pinned.setting.start] : [])];
+  const framed = held ?? [run, pinned].filter(Boolean).flatMap(worthFraming);
   let frame;
   const chart = makeChart(figure, `The path on the ${isFlat ? "contours" : "bowl"}`, (shape) => {
-    frame = reachOf(plane, starts.map(fromRaw), shape);
+    frame = reachOf(plane, framed.map(fromRaw), shape);
     const axes = frame.reach.map((half, j) =>
       numberAxis(labels[j], optimum[j] - half, optimum[j] + half),
     );
@@ -58,11 +58,11 @@ function contourPanel(figure, { run, pinned, hidden }, moveStart) {
   }
   handle(chart, {
     grab() {
-      heldStart = setting.start;
+      held = framed;
       return putAt;
     },
     release() {
-      heldStart = null;
+      held = null;
       moveStart();
     },
     nudge: (...shares) => putAt(start.map((x, j) => x + 2 * shares[j] * frame.reach[j])),
@@ -70,16 +70,25 @@ function contourPanel(figure, { run, pinned, hidden }, moveStart) {
 
   return (step) => {
     movePinned?.(step);
-    const now = Math.min(step, run.taken);
-    const unseen = 1 - plane.excess(plane.project(run.thetas[now])) / run.excess[now];
-    const matters = run.excess[now] > 1e-3 * Math.min(objective.least || Infinity, run.excess[0]);
-    if (!move(step)) chart.say("θ is off the chart");
-    else if (
-      plane.whole ||
-      !(unseen > 0.5 && matters) ||
-      (run.gap <= AGREEMENT && step === run.taken)
-    )
-      chart.say("");
-    else chart.say(`other directions hold ${percent(unseen)} of J − J*`);
+    const isOnChart = move(step);
+    chart.say(
+      isOnChart ? unseenInWords(run, plane, Math.min(step, run.taken)) : "θ is off the chart",
+    );
   };
+}
+
+// The start, and for a run that can wander, the θ that are no higher than it.
+function worthFraming(run) {
+  const steps = run.predictable || run.diverged ? [0] : thinnedSteps(run.taken, 100);
+  return steps
+    .filter((step) => run.excess[step] <= run.excess[0])
+    .map((step) => thetaAt(run, step));
+}
+
+// A point can be low in this plane while J is high, because of the directions that are not drawn.
+function unseenInWords({ objective, thetas, excess }, plane, step) {
+  const matters = excess[step] > 1e-3 * objective.least + 1e-10 * excess[0];
+  const unseen = 1 - plane.excess(plane.project(thetas[step])) / excess[step];
+  if (plane.whole || !matters || !(unseen > 0.5)) return "";
+  return `${unseen > 0.99 ? "over 99%" : percent(unseen)} of J − J* is in other directions`;
 }

@@ -43,7 +43,7 @@ function stepAxis(last) {
 
 function costAxis(low, high) {
   function ticks(room, em) {
-    const most = Math.max(room / em / 2.5, 3);
+    const most = Math.max(room / em / 2.9, 3);
     const choices = [[1, 2, 3, 5], [1, 2, 5], [1, 3], [1]];
     const lists = choices.map((digits) => roundNumbers(10 ** low, 10 ** high, digits));
     const costs = lists.find((list) => list.length <= most) ?? lists.at(-1);

@@ -1,11 +1,8 @@
 // The model on the data: a curve along one predictor, or else each row at its prediction.
 // Like the other panels, it draws what stands still, and returns what draws one step.
 
-const picture = {
-  X: scene.picture.rows?.map((i) => problem.X[i]),
-  y: scene.picture.rows?.map((i) => problem.y[i]),
-  ...scene.picture,
-};
+// The picture has rows of its own only if they are a sample.
+const picture = { X: problem.X, y: problem.y, ...scene.picture };
 
 // θ at a step, in the data's own units.
 function thetaAt({ objective, setting, thetas, taken }, step) {
@@ -22,7 +19,7 @@ function dataPanel(figure, shown, moveStart) {
 
 function sampleInWords() {
   if (picture.y.length === problem.m) return "";
-  return ` A sample of ${grouped(picture.y.length)} rows is drawn; θ and J use them all.`;
+  return ` A sample of ${grouped(picture.y.length)} rows is drawn; θ and J use every row.`;
 }
 
 const dotSize = () => (picture.y.length > 100 ? "dots small" : "dots");
@@ -43,20 +40,14 @@ function predictionPanel(figure, y, { run, pinned }) {
   };
 }
 
-// The names of a factor's levels, as long as there is room for: on one row, or in turn on two.
+// The names of a factor's levels, as long as there is room for. They take turns on up to 3 rows.
 function levelAxis() {
   const count = picture.levels[0].length;
   function ticks(room, em) {
-    const slot = room / count;
-    const fits = (texts, rows) =>
-      texts.every((text, i) => {
-        const isAtEnd = i === count - 1;
-        return (
-          textWidth(text) + em / 3 <= (isAtEnd ? Math.min(rows * slot, slot + 12) : rows * slot)
-        );
-      });
-    const texts = picture.levels.find((some) => fits(some, 2)) ?? picture.levels.at(-1);
-    const rows = fits(texts, 1) ? 1 : 2;
+    const places = indices(count).map((i) => ((i + 0.5) * room) / count);
+    const choices = picture.levels.flatMap((texts) => [1, 2, 3].map((rows) => ({ texts, rows })));
+    const fits = ({ texts, rows }) => !textPlaces(places, texts, rows, room, em).includes(null);
+    const { texts, rows } = choices.find(fits) ?? choices.at(-1);
     return { label: picture.predictor, rows, ticks: texts.map((text, i) => [i, text]) };
   }
   return { low: -0.5, high: count - 0.5, ticks };

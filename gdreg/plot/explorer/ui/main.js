@@ -3,7 +3,7 @@
 const opening = openingSetting();
 const isInline = location.protocol === "about:"; // in a notebook, which has no address to use
 let view = viewAt(location.hash, opening);
-let shown = {}; // the view, with its runs and their verdicts
+const shown = {}; // the view, with its runs and their verdicts
 let stepDrawers = [];
 let [remedy, good, adviceTimer, addressTimer] = [];
 

@@ -1,33 +1,6 @@
 // A setting is all that the controls choose. Its names are those of `gradient_descent`, with
 // half_life, hold and last for the decay. A batch_size of 0 is all the rows; a half_life of 0 is
-// no decay. This file also unpacks the scene, which is what Python says of the data.
-
-async function unpack(base64) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  return new Response(stream).json();
-}
-
-const byId = (id) => document.getElementById(id);
-const write = (id, text) => (byId(id).textContent = text);
-const scene = await unpack(byId("scene").textContent);
-const { problem, names } = scene;
-if (problem.X) problem.orderOf = rowOrders(problem.m, problem.generator);
-
-// A function that keeps its last few answers.
-function remembering(compute) {
-  const answers = new Map();
-  return (...values) => {
-    const key = JSON.stringify(values);
-    if (!answers.has(key)) answers.set(key, compute(...values));
-    if (answers.size > 6) answers.delete(answers.keys().next().value);
-    return answers.get(key);
-  };
-}
-
-const objectiveFor = remembering((scale, ridge) => makeObjective(problem, scale, ridge));
-const objectiveOf = (setting) => objectiveFor(setting.scale, setting.ridge);
-const runOf = (setting) => makeRun(objectiveOf(setting), setting);
+// no decay.
 
 // Each field reads its value from text, as typed or in the address. NaN or undefined is a refusal.
 const numberField = (needs, allows, whole = false) => ({
