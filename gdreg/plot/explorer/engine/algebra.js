@@ -75,7 +75,7 @@ function principalAxes(R) {
   }
   const axes = rows.map((row, i) => {
     const root = length(row);
-    return { root, direction: times(1 / (root || 1), row), errors: turns[i] };
+    return { root, direction: times(1 / (root || 1), row), left: turns[i] };
   });
   return axes.sort((a, b) => b.root - a.root);
 }

@@ -6,14 +6,14 @@ function rateAt({ alpha, half_life, hold, last }, step) {
   return Math.max(alpha * 0.5 ** (Math.max(step - hold, 0) / half_life), last);
 }
 
-// ∇J as a function of θ, from the few rows of R. As in descent/stepping.py, a tiny extra row keeps
-// it from being exactly zero, which it never is on real rows.
-function batchGradient({ R, z }) {
-  const tiny = R[0].map((_, j) => 2e-17 * length(R.map((row) => row[j])));
-  const [X, y] = [
-    [...R, tiny],
-    [...z, length(z)],
-  ];
+// ∇J as a function of θ, from the few rows of R. As in descent/stepping.py, an adaptive rule gets a
+// tiny extra row, so that its gradient is never exactly zero. On real rows it never is.
+function batchGradient({ R, z }, { method }) {
+  const [X, y] = [[...R], [...z]];
+  if (FAMILIES[method] === "adaptive") {
+    X.push(R[0].map((_, j) => 2e-17 * length(R.map((row) => row[j]))));
+    y.push(length(z));
+  }
   return (theta) => combination(minus(product(X, theta), y), X);
 }
 
@@ -40,7 +40,7 @@ function* descend(objective, setting) {
   const rule = RULES[setting.method](setting.momentum, objective.R);
   const gradient = setting.batch_size
     ? miniBatchGradient(objective, setting)
-    : batchGradient(objective);
+    : batchGradient(objective, setting);
   let theta = objective.fromRaw(setting.start);
   let change, state;
   for (let step = 0; ; step++) {

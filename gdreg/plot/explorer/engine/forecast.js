@@ -3,19 +3,20 @@
 
 const AGREEMENT = 1e-6;
 
-// A linear rule as four numbers, found by calling it.
+// What a linear rule does at α = 1: the change (a) and the state (b) that a gradient of 1 gives,
+// and the change (c) that a state of 1 gives.
 function responseOf({ method, momentum }) {
   const rule = RULES[method](momentum);
-  const [[push], [stored]] = rule([1], undefined, 1);
-  const [[coast]] = rule([0], [1], 1);
-  return { push, stored, coast };
+  const [[a], [b]] = rule([1], undefined, 1);
+  const [[c]] = rule([0], [1], 1);
+  return { a, b, c };
 }
 
 // Batch descent diverges above this rate.
 function rateLimit(objective, setting) {
-  const { push, stored, coast } = responseOf(setting);
+  const { a, b, c } = responseOf(setting);
   const both = 1 + setting.momentum;
-  return (2 * both) / (coast * stored - push * both) / objective.L;
+  return (2 * both) / (c * b - a * both) / objective.L;
 }
 
 const complexTimes = ([a, b], [c, d]) => [a * c - b * d, a * d + b * c];
@@ -29,32 +30,32 @@ function remaining([re, im], k) {
   return [size * Math.cos(angle), size * Math.sin(angle)];
 }
 
-// For each axis: the error after these steps, the reach of its swings, and whether it overshoots.
+// For each axis: the error after these steps, the height of its swings, and whether it overshoots.
 function forecast(objective, setting, steps) {
   const { alpha, momentum } = setting;
-  const { push, stored, coast } = responseOf(setting);
+  const { a, b, c } = responseOf(setting);
   const first = objective.errors(objective.fromRaw(setting.start));
   return objective.axes.map((axis) => {
-    const [start, pull] = [dot(axis.errors, first), alpha * axis.root ** 2];
-    const total = 1 - momentum - push * pull;
-    const both = -pull * (push * (1 - momentum) + coast * stored);
+    const [start, alphaH] = [dot(axis.left, first), alpha * axis.root ** 2];
+    const total = 1 - momentum - a * alphaH;
+    const both = -alphaH * (a * (1 - momentum) + c * b);
     const square = total * total - 4 * both;
     const root = square < 0 ? [0, Math.sqrt(-square)] : [Math.sqrt(square), 0];
     const t = times(0.5, plus([total + 1e-9 * total, 0], root));
     const s = complexOver([both, 0], t);
-    const share = complexOver(plus(t, [push * pull, 0]), minus(t, s));
+    const share = complexOver(plus(t, [a * alphaH, 0]), minus(t, s));
     const one = complexTimes(share, remaining(s, steps));
     const other = complexTimes(minus([1, 0], share), remaining(t, steps));
     const error = (one[0] + other[0]) * start;
-    const reach = momentum ? (Math.hypot(...one) + Math.hypot(...other)) * start : error;
+    const swing = momentum ? (Math.hypot(...one) + Math.hypot(...other)) * start : error;
     const [re, im] = Math.hypot(1 - s[0], s[1]) >= Math.hypot(1 - t[0], t[1]) ? s : t;
-    return { error, reach, overshoots: re > 1 || Math.abs(im) > 0.5 * Math.abs(re) };
+    return { error, swing, overshoots: re > 1 || Math.abs(im) > 0.5 * Math.abs(re) };
   });
 }
 
 // The steps until descent has come to rest at the answer; Infinity if it never does.
 function stepsNeeded(objective, setting) {
-  const axes = objective.axes.map((axis) => axis.errors);
+  const axes = objective.axes.map((axis) => axis.left);
   function agrees(steps) {
     const parts = forecast(objective, setting, steps);
     const gapOf = (name) =>
@@ -64,7 +65,7 @@ function stepsNeeded(objective, setting) {
           axes,
         ),
       );
-    return Math.max(gapOf("error"), gapOf("reach")) <= 0.999 * AGREEMENT;
+    return Math.max(gapOf("error"), gapOf("swing")) <= 0.999 * AGREEMENT;
   }
   if (agrees(0)) return 0;
   if (setting.alpha >= rateLimit(objective, setting)) return Infinity;

@@ -40,7 +40,7 @@ function makeObjective(problem, scaled, ridge) {
   function exact(theta) {
     if (unique) return fromScaled(answer);
     const away = errors(theta);
-    const distances = axes.map((axis) => dot(axis.errors, away) / axis.root);
+    const distances = axes.map((axis) => dot(axis.left, away) / axis.root);
     return toRaw(
       minus(
         theta,

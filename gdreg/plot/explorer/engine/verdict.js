@@ -58,7 +58,7 @@ const fastRate = ({ L, conditionNumber }) =>
 
 function isSwinging(run, alpha) {
   const parts = forecast(run.objective, { ...run.setting, alpha }, run.taken);
-  const size = (some) => length(some.map((part) => part.reach)) ** 2;
+  const size = (some) => length(some.map((part) => part.swing)) ** 2;
   return run.taken > 0 && size(parts.filter((part) => part.overshoots)) > size(parts) / 2;
 }
 
@@ -76,9 +76,13 @@ function batchCause(run) {
   const found = (verdict, why) => finding(verdict, why, { needed });
 
   if (!predictable && alpha > limit) return found("alpha too large", "past the limit");
+  if (taken && setting.alpha > limit && run.lastCost > run.firstCost) {
+    return found("alpha too large", "began past the limit");
+  }
   if (swings && narrow) return found("oscillating");
   if (narrow) return found("narrow valley");
   if (!predictable) {
+    if (alpha > 0.9 * limit && isSwinging(run, alpha)) return found("oscillating");
     const faded = small && taken && alpha < setting.alpha / 2;
     return faded ? found("alpha too small", "early decay") : found("too few steps");
   }
@@ -100,7 +104,7 @@ function searchCause({ objective, setting, taken }) {
 function stochasticCause(run) {
   const { objective, setting, taken } = run;
   if (!taken) return finding("too few steps");
-  const { batch_size: size, momentum, shuffle } = setting;
+  const { batch_size: size, momentum } = setting;
   const excess = run.excess[taken];
   const [earlier, later] = [stage(run, 0.25, 0.5), stage(run, 0.5, 1)];
   const height = Math.max(later.mean, excess);
@@ -110,7 +114,7 @@ function stochasticCause(run) {
   const meanRate = dot(rates, minus(steps.slice(1), steps)) / taken;
   const onAllRows = forecast(objective, { ...setting, alpha: meanRate }, taken);
   const stable = meanRate < rateLimit(objective, setting);
-  const withoutNoise = stable ? length(onAllRows.map((part) => part.reach)) ** 2 / 2 : 0;
+  const withoutNoise = stable ? length(onAllRows.map((part) => part.swing)) ** 2 / 2 : 0;
 
   const unsafe = lastRate(run) > safeRate(objective, size, momentum);
   if (unsafe && height > Math.max(objective.least, 3 * withoutNoise) && !falling) {
@@ -120,13 +124,21 @@ function stochasticCause(run) {
     if (isSwinging(run, meanRate)) return finding("oscillating");
     return finding(objective.conditionNumber > 1000 ? "narrow valley" : "too few steps");
   }
+  if (orderMatters(run)) return finding("row order");
   const noise = gradientNoise(objective) / (objective.problem.m % size || size);
   const explicable = ((10 * largest(rates)) / (1 - momentum)) * noise;
-  if (excess > explicable && (falling || excess < run.excess[0])) {
-    return finding(!shuffle && !falling ? "row order" : "too few steps");
-  }
-  if (!shuffle) return finding("row order");
+  if (excess > explicable && (falling || excess < run.excess[0])) return finding("too few steps");
   return finding(excess > explicable ? "not arrived" : "noise floor");
+}
+
+// Whether the rows were not shuffled, and the same run on shuffled rows ends clearly nearer.
+function orderMatters({ objective, setting, excess, taken }) {
+  if (setting.shuffle) return false;
+  const shuffled = makeRun(objective, { ...setting, shuffle: true });
+  if (shuffled.taken < taken) return false;
+  const last = recordedSteps(shuffled).filter((step) => step >= 0.9 * taken);
+  const heights = last.map((step) => shuffled.excess[step]);
+  return excess[taken] > 1.5 * Math.max(mean(heights), heights.at(-1));
 }
 
 // adaptive.py
@@ -144,9 +156,8 @@ function adaptiveCause(run) {
   if (excess > tooHigh && (later.mean > tooHigh / 3 || later.jitters)) {
     return finding("alpha too large");
   }
-  if (setting.batch_size && isNoise(run, earlier, later)) {
-    return finding(setting.shuffle ? "noise floor" : "row order");
-  }
+  if (setting.batch_size && orderMatters(run)) return finding("row order");
+  if (setting.batch_size && isNoise(run, earlier, later)) return finding("noise floor");
   if (!setting.batch_size && hovers(run, earlier, later)) return finding("oscillating", "hovering");
   if (later.jitters) return finding("too few steps", "still swinging");
   const hitsWalls = 4 * lastRate(run) * Math.sqrt(objective.L) > Math.sqrt(2 * excess);
@@ -176,17 +187,13 @@ function hovers(run, earlier, later) {
 }
 
 function isNoise(run, earlier, later) {
-  const { objective, setting, taken } = run;
+  const { setting, taken } = run;
   if (taken < 40) return false;
   const stages = [later, stage(run, 0.5, 1)];
   if (setting.half_life) {
     stages.push(...[1 / 8, 1 / 4, 1 / 2].map((until) => stage(run, until / 2, until)));
   } else if (later.mean < earlier.mean / 4) return false;
-  if (stages.some((part) => part.jitters && run.excess[taken] < 10 * part.mean)) return true;
-  const epochs = taken / Math.ceil(objective.problem.m / setting.batch_size);
-  const stalled = later.ofMeanTheta > 0.9 * earlier.ofMeanTheta && epochs >= 4;
-  const cameDown = later.mean < run.excess[0] / 20;
-  return !setting.shuffle && stalled && cameDown && objective.conditionNumber < 100;
+  return stages.some((part) => part.jitters && run.excess[taken] < 10 * part.mean);
 }
 
 // The name of the reason, if the rate holds back the coefficient that has furthest to go.

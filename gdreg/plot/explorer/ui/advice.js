@@ -23,7 +23,12 @@ function lengthened(setting, most) {
   for (const [theta] of descend(objective, { ...setting, steps: most })) {
     const isEnd = steps >= fewest && ends.has(steps);
     if (isEnd && objective.gap(objective.errors(theta)) <= AGREEMENT / 2) {
-      const found = { ...setting, steps };
+      // Rounding spoils conjugate directions, and it can spoil Python's more than the page's.
+      const isFragile = setting.method === "conjugate_gradient" && objective.conditionNumber > 1e4;
+      const found = {
+        ...setting,
+        steps: isFragile ? Math.min(2 * steps, mostSteps(setting)) : steps,
+      };
       return mayLeave && magnifiesRounding(found) ? null : found;
     }
     steps += 1;
@@ -83,7 +88,9 @@ function byConjugateGradient(setting) {
 
 // A setting with the same cost and start that arrives, or null if none was found.
 function remedyFor({ setting, objective }, { verdict }) {
-  if (verdict === "too few steps" && !setting.batch_size) {
+  // In a narrow valley, the steps that a search needs depend on rounding.
+  const isUncertain = FAMILIES[setting.method] === "search" && objective.conditionNumber > 100;
+  if (verdict === "too few steps" && !setting.batch_size && !isUncertain) {
     const longer = lengthened(setting, 20_000);
     if (longer) return longer;
   }

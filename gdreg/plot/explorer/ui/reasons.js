@@ -63,12 +63,14 @@ const REASONS = {
     (run.taken < run.setting.steps ? ", and the run was cut short before it overflowed." : "."),
   "narrow valley": valleyInWords,
   oscillating: (run) =>
-    run.setting.momentum && run.setting.alpha <= 0.9 * rateLimit(run.objective, run.setting)
+    run.setting.momentum && lastRate(run) <= 0.9 * rateLimit(run.objective, run.setting)
       ? "Momentum carries θ past the bottom and back, and the swings have not died down."
       : `α is so near the limit of ${limitInWords(run)} that θ swings from side to side.`,
   hovering: (run) => `θ jumps about the optimum and does not settle. ${stepLength(run)}`,
   "alpha too large": (run) => `J ended above where it began. ${stepLength(run)}`,
   "past the limit": (run) => `Even the last rate is past the limit of ${limitInWords(run)}.`,
+  "began past the limit": (run) =>
+    `α began past the limit of ${limitInWords(run)}, and J has not come back down.`,
   "alpha too small": (run) => `α is far below the limit of ${limitInWords(run)}.`,
   "short steps": (run) => `α is too small for the distance. ${stepLength(run)}`,
   "shrinking steps": () =>
@@ -86,6 +88,6 @@ const REASONS = {
     `Each step follows the gradient of only ${batchInWords(run)}, so θ jitters about the ` +
     "optimum. A lower α, a decay or a larger batch leaves less noise, and all the rows leave none.",
   "row order": () =>
-    "The rows are not shuffled, so the same ones always come last and pull θ their way.",
+    "The same rows always come last, and pull θ their way. On shuffled rows, this run ends nearer.",
   "not arrived": () => "The path does not show why.",
 };
