@@ -9,6 +9,7 @@ A check is silent when the function is right, and raises AssertionError when it 
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from types import ModuleType
 from typing import Any
 
 from gdreg.check.assignment import exercise, load
@@ -16,13 +17,14 @@ from gdreg.check.exercises import NAMES, built_in, known
 from gdreg.check.judge import Verdict, judge, missing
 from gdreg.check.notebook import answer
 from gdreg.check.results import NOTHING_FOUND, Results, raising_in_autograder
+from gdreg.check.reviewing import review_file
 from gdreg.check.student import is_attempt
-from gdreg.support.errors import CheckFailed
+from gdreg.support.errors import CheckFailed, InputError
 
 __all__ = [
     "answer", "cooks_distance", "cost", "exercise", "gradient", "gradient_descent", "hypothesis",
     "leverage", "load", "normal_equation", "r_squared", "report", "residual_standard_error",
-    "sgd_epoch", "simple_regression", "slope_t_statistic", "standardize",
+    "review", "sgd_epoch", "simple_regression", "slope_t_statistic", "standardize",
 ]  # fmt: skip
 
 
@@ -64,3 +66,25 @@ def report(namespace: Mapping[str, Any], require: str | Iterable[str] = ()) -> R
         else:
             verdicts[name] = missing(marked[name], namespace)
     return raising_in_autograder(Results(verdicts, () if verdicts else (NOTHING_FOUND,)))
+
+
+def review(code: Any) -> Results:
+    """Work out what some regression code is and how to call it, and judge it in its own convention.
+
+    `code` is a function, a class, a module, or a namespace such as `globals()`.
+
+    >>> def mse(X, y, w, b):
+    ...     return ((X @ w + b - y) ** 2).mean()
+    >>> review(mse).functions["mse"].reading
+    'mse(X, y, w, b): the mean squared error, intercept apart'
+    """
+    if isinstance(code, ModuleType):
+        code = vars(code)
+    elif callable(code):
+        code = {getattr(code, "__name__", "function"): code}
+    elif not isinstance(code, Mapping):
+        kind = type(code).__name__
+        raise InputError(f"review takes a function, a class or globals(), not a {kind}.")
+    verdicts: dict[str, Verdict] = {}
+    notes = review_file(dict(code), verdicts.__setitem__)
+    return raising_in_autograder(Results(verdicts, notes))

@@ -40,6 +40,12 @@ def numbers(value: Any) -> Array | None:
         return None
 
 
+def dimensions(value: Any) -> int:
+    """Those of an array of numbers, and 0 for anything else."""
+    values = numbers(value)
+    return 0 if values is None else values.ndim
+
+
 def close(got: Any, expected: Any, tolerance: float = TOLERANCE) -> bool:
     if got is None or np.shape(got) != np.shape(expected) or not np.size(got):
         return False

@@ -12,6 +12,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from gdreg.check.answers import close, is_right, numbers
+from gdreg.check.conventions.other import OTHER_SHAPES, other_convention
+from gdreg.check.diagnosis.errors import ENDLESS
 from gdreg.check.diagnosis.explain import diagnose, small_case
 from gdreg.check.diagnosis.findings import Finding, Slip, account, is_explained
 from gdreg.check.diagnosis.locate import Search, locate
@@ -189,12 +191,22 @@ def _diagnosed(
     start = time.monotonic()
     with suppress(Exception), time_limit(seconds):  # code too odd to probe still gets a case
         findings = diagnose(exercise, function)
+        is_endless = any(each.label == ENDLESS for each in findings)
+        if not is_endless and (other := other_convention(exercise, function)):
+            if other.cause:  # it was called wrongly, so an edit would only blame right code
+                return failed([], [other])
+            findings = [other, *(each for each in findings if not each.convention)]
     findings += _outside_data(function)
     if not is_explained(findings):
         findings += small_case(exercise, function)
     interim(failed([], findings))
     with suppress(Exception), time_limit(seconds - (time.monotonic() - start)):
         slips = locate(search_for(exercise, function, others))
+    if slips and any(each.label == OTHER_SHAPES for each in findings):
+        # The code is right for those shapes, so the edit is a way to convert it, and not a slip.
+        said = [text for each in findings for text in (each.convention, each.symptom) if text]
+        message = " ".join([*said, f"To follow the assignment, change {slips[0].where}."])
+        return Verdict("failed", message, slips[0].line, "another convention")
     return failed(slips, findings)
 
 
@@ -238,4 +250,4 @@ def search_for(exercise: Exercise, function: Function, others: Mapping[str, Exer
     theirs = () if exercise.methods else inspect.signature(function).parameters
     pairs = zip(theirs, exercise.parameters, strict=False)
     meanings = {**meanings, **{own: meanings.get(name, name) for own, name in pairs}}
-    return Search(sources, is_mended, runs, known, quantities, meanings)
+    return Search(sources, [is_mended], runs, known, quantities, meanings)

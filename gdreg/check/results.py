@@ -41,7 +41,9 @@ class Results(Report, Stored):
         if not self.functions:
             return self.feedback
         rows = [(name, verdict.status) for name, verdict in self.functions.items()]
-        return [Table(("function", "status"), rows, left=2), *self.feedback, f"{self.score}."]
+        readings = "\n".join(filter(None, (each.reading for each in self.functions.values())))
+        table = Table(("function", "status"), rows, left=2)
+        return [table, *filter(None, [readings]), *self.feedback, f"{self.score}."]
 
 
 NOTHING_FOUND = f"No function with a check is defined. The names are: {', '.join(NAMES)}."

@@ -197,7 +197,7 @@ def test_files_share_neither_a_folder_nor_a_process(tmp_path, monkeypatch):
 def test_it_works_where_processes_are_spawned(tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "START_METHOD", "spawn")
     write(tmp_path, {"a.py": "import os\nos._exit(1)\n" + IMPORT + slip("cost", "2 * ", "")})
-    assert "convention" in checked(str(tmp_path))["a"]["functions"]["cost"]["message"]
+    assert "convention" in checked(str(tmp_path), "--require", "cost")["a"]["functions"]["cost"]["message"]
 
 
 @linux
@@ -212,7 +212,7 @@ def test_the_listing_and_the_exit_status(tmp_path, monkeypatch, capsys):
     write(tmp_path, {"a.py": GOOD, "b.py": GOOD.replace(" / 2", "")})
     assert main(["check", "a.py"]) == 0
     capsys.readouterr()
-    assert main(["check", "."]) == 1
+    assert main(["check", ".", "--require", "hypothesis,cost"]) == 1
     lines = capsys.readouterr().out.splitlines()
     assert lines[:2] == [
         "PASS  a.py (2 of 2 functions right)",
@@ -227,12 +227,12 @@ def test_csv_cells_stay_text(tmp_path, monkeypatch):
     write(
         tmp_path, {"=1+1,é.py": GOOD, "b.py": "def cost(t, X, y): raise ValueError('\"a\",\\nb')"}
     )
-    assert main(["check", ".", "--csv", "marks.csv"]) == 1
+    assert main(["check", ".", "--csv", "marks.csv", "--require", "hypothesis,cost"]) == 1
     with open("marks.csv", encoding="utf-8-sig", newline="") as stream:
         header, first, second = csv.reader(stream)
     assert header == ["file", "passed", "hypothesis", "cost", "feedback"]
     assert first == ["'=1+1,é.py", "true", "passed", "passed", ""]
-    assert second[:4] == ["b.py", "false", "", "failed"] and '"a", b' in second[4]
+    assert second[:4] == ["b.py", "false", "missing", "failed"] and '"a", b' in second[4]
 
 
 @pytest.mark.parametrize(

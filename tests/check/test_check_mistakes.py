@@ -30,7 +30,7 @@ FROM_PUBLIC_THREADS = [
     case("cost", ERRORS, "np.array([X[0] @ theta - y[0] for i in y])", "scored m times"),
     case("cost", "errors ** 2", "errors", "not squared"),
     case("gradient", GRADIENT, "np.ones(len(theta)) * errors.mean()", "x_j is missing"),
-    case("gradient", " / len(y)", "", "summed and not averaged"),
+    case("gradient", " / len(y)", "", "never divided"),
     case("gradient", "len(y)", "len(theta)", "(the number of columns) is used"),
     case("gradient", "len(y)", "(X.shape[1] - 1)", "number of features"),
     case(
@@ -91,6 +91,12 @@ FROM_PUBLIC_THREADS = [
 ]
 
 CONVENTIONS = [
+    case("hypothesis", H, "(X @ theta).reshape(-1, 1)", "convention", "columns", "flat"),
+    case("normal_equation", "@ y", "@ y[:, None]", "convention", "columns", "flat"),
+    case(GD, "return theta,", "return theta[:, None],", "convention", "columns", "flat"),
+    case("hypothesis", H, "X @ theta[:, 0]", "convention", "in a column"),
+    case("hypothesis", H, "theta[0] + X @ theta[1:]", "convention", "with its column of ones"),
+    case("hypothesis", H, "theta @ X", "convention", "each example a column"),
     case("cost", "(2 * len(y))", "len(y)", "convention", "SSE/m", "SSE/(2m)"),
     case("cost", "(2 * len(y))", "2", "convention", "SSE/2,", "SSE/(2m)"),
     case("gradient", GRADIENT, f"2 * {GRADIENT}", "convention", "SSE/m"),
@@ -106,7 +112,7 @@ OTHER_SLIPS = [
     case("hypothesis", H, "X[:, 1:] @ theta[1:]", "leaves out entries"),
     case("hypothesis", H, "X[:, :-1] @ theta[:-1]", "leaves out entries"),
     case("hypothesis", H, "X @ theta + 1", "should not be added"),
-    case("hypothesis", "theta, X", "X, theta", "order"),
+    case("hypothesis", "theta, X", "X, theta", "another convention, hypothesis(X, theta)"),
     case("hypothesis", f"return {H}", f"print({H})", "returns None"),
     case("cost", COST, "32.07", "hard-coded"),
     case("cost", "len(y)", "97", "m times", "97"),

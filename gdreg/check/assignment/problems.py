@@ -14,6 +14,7 @@ from gdreg.check.assignment.solution import Setting, failure, running, settings
 from gdreg.check.assignment.stored import encoded
 from gdreg.check.exercises import NAMES, Exercise, Helper, Problem, built_in
 from gdreg.check.judge import answered, passes
+from gdreg.check.recognising import recognise
 from gdreg.check.running import LINE_LIMIT, Endless, call
 from gdreg.support.errors import InputError
 
@@ -108,7 +109,7 @@ def _recognised(name: str, function: Any, seed: int) -> Exercise | None:
         parameters = tuple(inspect.signature(function).parameters)
         if parameters == tuple(own.parameters) and passes(own, function):
             return own
-    return None
+    return recognise(function, seed)
 
 
 def _bound(function: Any, given: Any) -> Problem:

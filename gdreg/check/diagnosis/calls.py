@@ -32,7 +32,7 @@ _SQUARE = "returns a full square factor here, with more columns than X has, not 
 # An option that is set otherwise, with the functions that take it and what they do at present.
 _OPTIONS = [
     (_SPREADS, "ddof", "0", "divides by m - 1 or less (its ddof), not by m, the number of rows"),
-    (_SPREADS, "ddof", "1", "does not divide by m - 1, as it must to match the rest (see ddof)"),
+    (_SPREADS, "ddof", "1", "does not divide by m - 1, as it must here (see ddof)"),
     (_SPREADS, "ddof", "2", "divides by the wrong degrees of freedom (see ddof)"),
     ({"cov", "corrcoef"}, "rowvar", "False", "takes each row as a variable, not each column"),
     ({"cov", "corrcoef"}, "rowvar", "True", "takes each column as a variable, not each row"),

@@ -19,6 +19,9 @@ def small_edits(tree: Any, scope: Scope) -> list[Edit]:
     # Exponents are left to the rules for powers: a variable one can take for ever on integers.
     powers = [n.right for n in ast.walk(tree) if isinstance(n, ast.BinOp) and sign(n) == "**"]
     exponents = {node for power in powers for node in ast.walk(power)}
+    exponents -= {
+        node for power in powers if isinstance(power, ast.Call) for node in ast.walk(power)
+    }
     for site in sites(tree):
         for kind in _kinds(site, scope) if site.node not in exponents else ():
             edits += kind(site, scope)

@@ -8,6 +8,8 @@ from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.running import LINE_LIMIT, Endless, NoKeyboard, brief, place
 from gdreg.check.student import Namespace
 
+ENDLESS = "an endless loop"
+
 
 def raised(error: BaseException, namespace: Namespace | None, subject: str = "It") -> Finding:
     """What went wrong, as a sentence about `subject`."""
@@ -24,7 +26,7 @@ def raised(error: BaseException, namespace: Namespace | None, subject: str = "It
     kind = type(error).__name__
     label, guess = f"raises {kind}", ""
     if isinstance(error, Endless):
-        label = "an endless loop"
+        label = ENDLESS
         does = f"was stopped{where} after {LINE_LIMIT:,} lines: a loop is endless or far too long"
     elif isinstance(error, NoKeyboard):
         label, does = "calls input()", f"calls input(){where}, but nobody is there to type"

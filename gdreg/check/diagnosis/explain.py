@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from gdreg.check import exercises
-from gdreg.check.answers import is_right, numbers, same, shown
+from gdreg.check.answers import dimensions, is_right, numbers, same, shown
 from gdreg.check.diagnosis.errors import raised
 from gdreg.check.diagnosis.evidence import Evidence
-from gdreg.check.diagnosis.findings import Finding
+from gdreg.check.diagnosis.findings import Finding, convention
 from gdreg.check.diagnosis.lookalikes import cause, constant, lookalike
 from gdreg.check.diagnosis.paths import history_cause, step_cause
 from gdreg.check.diagnosis.quantities import Quantities
@@ -18,6 +18,8 @@ from gdreg.check.exercises import Exercise, Helper, Problem, as_floats
 from gdreg.check.running import Endless, Outcome, call
 from gdreg.check.student import home
 from gdreg.support.display import counted, listed
+
+_LONGEST_CASE = 320  # characters
 
 Function = Callable[..., Any]
 
@@ -119,7 +121,7 @@ def _form(answer: Any, value: Any) -> Finding | None:
 
 def _parts(answer: Any, value: Any) -> list[Any]:
     """The separate things in `value`: several if the answer is a tuple of more than numbers."""
-    apart = isinstance(answer, tuple) and np.ndim(numbers(answer)) != 1  # type: ignore[arg-type]
+    apart = isinstance(answer, tuple) and dimensions(answer) != 1
     return list(value) if apart and isinstance(value, tuple | list) else [value]
 
 
@@ -169,7 +171,7 @@ def _values(exercise: Exercise, function: Function, values: Sequence[Any]) -> li
     is_descent = exercise.is_built_in and exercise.name == "gradient_descent"
     nouns = [f"Part {i + 1} of the result" for i in range(len(expected))]
     if len(expected) == 1:
-        nouns = ["What it predicts" if exercise.methods else "The result"]
+        nouns = [f"The result of {[*exercise.methods][-1]}" if exercise.methods else "The result"]
     elif is_descent:
         nouns = ["theta", "costs"]
     parts = [_evidence(exercise, values, i, noun) for i, noun in enumerate(nouns)]
@@ -180,6 +182,8 @@ def _values(exercise: Exercise, function: Function, values: Sequence[Any]) -> li
     ]
     wrong = next((part for part in parts if part and not part.is_right), None)
     if not wrong:
+        if shapes and np.ndim(_parts(answer, values[0])[0]) == np.ndim(expected[0]) + 1 == 2:
+            shapes.append(convention("vectors are columns", "they are flat"))
         return [Finding("The values are right, but not the shape."), *shapes] if shapes else []
     if not is_descent:
         found = _by_parts(wrong)
@@ -217,6 +221,16 @@ def _by_parts(whole: Evidence) -> Finding | None:
     return cause(whole)
 
 
+def _first_difference(problem: Problem, answer: Any, value: Any) -> str:
+    for got, right in zip(_parts(answer, value), _parts(answer, answer), strict=False):
+        got, right = numbers(got), numbers(right)
+        if got is not None and right is not None and got.shape == right.shape:
+            for place in np.argwhere(~np.isclose(got, right, rtol=1e-5))[:1].tolist():
+                both = f"{shown(got[*place])} and not {shown(right[*place])}"
+                return f"When {_sizes(problem)}, it gives {both}{f' at {place}' if place else ''}."
+    return ""
+
+
 def small_case(exercise: Exercise, function: Function) -> list[Finding]:
     """The smallest problem on which the function is wrong, with both answers."""
     if exercise.is_built_in:
@@ -229,5 +243,7 @@ def small_case(exercise: Exercise, function: Function) -> list[Finding]:
             data = {name: value for name, value in problem.items() if not isinstance(value, Helper)}
             given = ", ".join(f"{name} = {shown(value)}" for name, value in data.items())
             both = f"expected {shown(answer)} but received {shown(outcome.value)}"
+            if len(given + both) > _LONGEST_CASE:
+                return [Finding(guess=_first_difference(problem, answer, outcome.value))]
             return [Finding(guess=f"Try this by hand: with {given}, {both}.")]
     return []

@@ -39,7 +39,7 @@ def variables(site: Site, scope: Scope) -> Iterator[Edit]:
     for name in scope.names:
         # A variable that is never read was very likely meant to go somewhere.
         rank = Rank.SWAP if name in scope.unused else Rank.LOOSE
-        if is_number(node):
+        if is_number(node) and node.value != 1:
             says = "the number {it} is hard-coded, where the value of {A} is needed"
             yield site.edit(rank, says, name, A=name)
         elif isinstance(site.parent, ast.Call) and root(site.parent.func) == name:
@@ -147,7 +147,7 @@ def quantities(site: Site, scope: Scope) -> Iterator[Edit]:
 def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
     """An index, factor or term that is left out."""
     node = site.node
-    if isinstance(node, ast.Tuple | ast.Constant):
+    if isinstance(node, ast.Tuple | ast.Constant | ast.Starred):
         return
     if isinstance(site.parent, ast.Attribute | ast.Subscript) and not sign(node):
         return
@@ -161,6 +161,9 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
         yield site.edit(
             Rank.ADDITION, says, f"{matrix.format(scope.matrix)} @ {it}", A=scope.matrix
         )
+    for feature in scope.features if sign(site.parent) not in ("*", "@") else ():
+        says = "a factor is missing: {it} is not multiplied by the feature, {A}"
+        yield site.edit(Rank.OPERATION, says, f"{it} * {feature}", A=feature)
     named = {"2": "2"} | {name: f"`{name}`" for name in scope.names}
     named |= {count: f"the number of {unit}" for unit, count in scope.counts.items()}
     if rows := scope.counts.get("rows"):

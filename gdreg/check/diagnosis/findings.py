@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from gdreg.check.diagnosis.source import Source
 from gdreg.check.diagnosis.syntax import Edit, Rank
 
 
@@ -24,7 +25,7 @@ class Slip(NamedTuple):
     says: str  # what the code does there now
     label: str
     edit: Edit
-    owner: str  # the qualified name of the function that holds it
+    source: Source  # of the function that holds it
 
     @property
     def line(self) -> int:

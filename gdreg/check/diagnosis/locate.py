@@ -6,9 +6,9 @@ What the code does there now is put into words. The edited code is never shown.
 import ast
 import builtins
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,12 +17,22 @@ from gdreg.check.answers import close, numbers
 from gdreg.check.diagnosis.edits import small_edits
 from gdreg.check.diagnosis.findings import Slip
 from gdreg.check.diagnosis.source import Source, edited
-from gdreg.check.diagnosis.syntax import KNOWN, NUMPY, Edit, Rank, Scope, is_attribute, sites, text
+from gdreg.check.diagnosis.syntax import (
+    KNOWN,
+    NUMPY,
+    Edit,
+    Rank,
+    Scope,
+    is_attribute,
+    root,
+    sites,
+    text,
+)
 from gdreg.check.running import brief, memory_limit, meter, place
 from gdreg.check.student import given, globals_read, is_data
 
 # The search is bounded by work done and not by the clock, so a busy machine says the same.
-BUDGET = 800_000  # lines and calls run, over all the trials
+BUDGET = 1_200_000  # lines and calls run, over all the trials
 _OVERHEAD = 150  # what compiling one trial counts as
 _SPY = "_gdreg_seen"
 
@@ -31,22 +41,36 @@ class Search(NamedTuple):
     """What may be edited, and how to tell when an edit has put it right."""
 
     sources: Sequence[Source]  # all with the same globals
-    passes: Callable[[Edit], bool]  # runs the code as it stands, with that edit made
+    # Each runs the code, with an edit made, in one way of calling it. The likeliest is first.
+    tests: Sequence[Callable[[Edit], bool]]
     # Each step of this runs the code on one problem, and gives that problem's textbook quantities.
     runs: Callable[[], Iterator[Mapping[str, Any]]]
-    known: Mapping[str, Any]  # the quantities of the problem at hand, which `passes` keeps current
+    known: Mapping[str, Any]  # the quantities of the problem at hand, which the tests keep current
     quantities: Sequence[str]  # those of them that an edit may put in place of an expression
     meanings: Mapping[str, str]  # of the parameters: "X" and "y" are the ones that matter
+    ranks: Collection[Rank] = tuple(Rank)  # of the edits to try
+
+
+class _Candidate(NamedTuple):
+    edit: Edit
+    source: Source
+    doubt: int  # the number of the test
 
 
 def locate(search: Search) -> list[Slip]:
     """The likeliest edits that make the code right, at most one to a line."""
     if not search.sources:
         return []
+    nodes = (node for source in search.sources for node in ast.walk(source.tree))
+    shared = [text(n) for n in nodes if is_attribute(n) and isinstance(vars(n)["ctx"], ast.Store)]
     candidates = [
-        (edit, source)
+        _Candidate(edit, source, doubt)
         for source in search.sources
-        for edit in small_edits(source.tree, scope_of(source, search.meanings, search.quantities))
+        for edit in small_edits(
+            source.tree, scope_of(source, search.meanings, search.quantities, shared)
+        )
+        for doubt in range(len(search.tests))
+        if edit.rank in search.ranks and (not doubt or edit.rank + doubt <= Rank.ADDITION)
     ]
     end = meter.work + BUDGET
     with (
@@ -55,32 +79,43 @@ def locate(search: Search) -> list[Slip]:
         memory_limit(),
     ):
         for _, tier in groupby(sorted(candidates, key=_order), key=_order):
-            found: dict[str, Slip] = {}
-            for edit, source in tier:
-                code = source.function.__code__
-                where = place(code.co_filename, edit.node.lineno)
-                if where not in found and meter.work < end and _mends(edit, source, search):
+            found: dict[Any, Slip] = {}
+            for edit, source, doubt in tier:
+                filename = getattr(edit.node, "filename", source.function.__code__.co_filename)
+                line, test = (filename, edit.node.lineno), search.tests[doubt]
+                if line not in found and meter.work < end and _mends(edit, source, test):
                     says = _words(edit, source, search)
-                    found[where] = Slip(where, says, _label(edit), edit, code.co_qualname)
+                    found[line] = Slip(place(*line), says, _label(edit), edit, source)
             if slips := list(found.values()):
                 # What is left out can often be made up for earlier, but is missed where it is used.
                 return slips[::-1] if slips[0].edit.rank == Rank.ADDITION else slips
     return []
 
 
-def _order(candidate: tuple[Edit, Source]) -> tuple[int, int]:
-    """Within a rank, few places go before many, and a small part before a large one."""
-    edit = candidate[0]
-    return edit.rank, len(text(edit.node)) if edit.rank == Rank.QUANTITY else len(edit.changes)
+def _order(candidate: _Candidate) -> tuple[int, int, int]:
+    """Within a rank, few places go before many, and a small part before a large one. A less
+    likely way of calling the code counts as a later rank."""
+    edit, _, doubt = candidate
+    size = len(text(edit.node)) if edit.rank == Rank.QUANTITY else len(edit.changes)
+    return edit.rank + (doubt + 1 if doubt else 0), doubt, size
 
 
-def scope_of(source: Source, meanings: Mapping[str, str], quantities: Sequence[str]) -> Scope:
+def scope_of(
+    source: Source,
+    meanings: Mapping[str, str],
+    quantities: Sequence[str],
+    shared: Sequence[str] = (),
+) -> Scope:
+    """`shared` has the attributes that any method sets."""
     code, space = source.function.__code__, vars(builtins) | source.function.__globals__
     uses = [n for n in ast.walk(source.tree) if isinstance(n, ast.Name) or is_attribute(n)]
     stored, read = (
         [text(n) for n in uses if isinstance(vars(n)["ctx"], c)] for c in (ast.Store, ast.Load)
     )
     parameters = [n.arg for n in ast.walk(source.tree) if isinstance(n, ast.arg)]
+    methods = {text(n.func) for n in ast.walk(source.tree) if isinstance(n, ast.Call)}
+    attributes = [name for name in read if "." in name and name not in methods]
+    attributes += shared if parameters[:1] == ["self"] else []
     undefined = {name for name in globals_read(code) if name not in space}
     outer = undefined | {name for name in globals_read(code) if is_data(space.get(name))}
     theirs = {meanings.get(name): name for name in [*outer, *parameters]}
@@ -89,19 +124,32 @@ def scope_of(source: Source, meanings: Mapping[str, str], quantities: Sequence[s
     if "X" in theirs:
         counts["columns"] = f"len({theirs['X']}[0])"
     names = list(
-        dict.fromkeys([*parameters, *stored, *(n for n in sorted(outer) if n in meanings)])
+        dict.fromkeys(
+            [*parameters, *stored, *attributes, *(n for n in sorted(outer) if n in meanings)]
+        )
     )
     unused = [name for name in names if name not in read and name.isidentifier() and name != "_"]
-    return Scope(
-        names, outer - {*names}, undefined, unused, theirs.get("X", ""), quantities, counts
-    )
+    matrix = theirs.get("X", "")
+    features = _features(source.tree, matrix, names)
+    return Scope(names, outer - {*names}, undefined, unused, matrix, features, quantities, counts)
 
 
-def _mends(edit: Edit, source: Source, search: Search) -> bool:
+def _features(tree: Any, matrix: str, names: list[str]) -> list[str]:
+    loops = [n for n in ast.walk(tree) if isinstance(n, ast.For | ast.comprehension)]
+    indices = [text(n.target) for n in loops if "range(" in text(n.iter) and text(n.target) != "_"]
+    wholes = [name for name in names if name == matrix or re.fullmatch(r"x_?\w?|X|row", name)]
+    picked = [text(n) for n in ast.walk(tree) if isinstance(n, ast.Subscript) and root(n) in wholes]
+    entries = [f"{name}[{index}]" for name in wholes for index in indices[-2:]]
+    columns = [f"{matrix}[:, {j}]" for j in ["1", *indices[-1:]] if matrix]
+    pairs = [f"{matrix}[{i}][{j}]" for i, j in permutations(indices[-2:], 2) if matrix]
+    return list(dict.fromkeys([*wholes, *picked, *entries, *columns, *pairs]))
+
+
+def _mends(edit: Edit, source: Source, test: Callable[[Edit], bool]) -> bool:
     meter.work += _OVERHEAD
     unusable = suppress(SyntaxError, ValueError, ArithmeticError, MemoryError)
     with unusable, edited(source, edit.changes):
-        return search.passes(edit)
+        return test(edit)
     return False
 
 

@@ -18,6 +18,8 @@ _POLYFIT = "polyfit gives the slope first and then the intercept, the reverse of
 _FROM_ZERO = "{it} starts at 0, but number 0, the first, must be skipped"
 _SHORT = "{it} stops one short, since a range already leaves out its end"
 _DIAGONAL = "it adds up entries of {A}, where only its diagonal is needed"
+_UNAVERAGED = "{it} adds up over the rows, and is never divided by their number"
+_PENALISED = "{it} has a 1 for the intercept too, so that is penalised along with the slopes"
 _FLAT = "{it}{means} is not lined up with the rows of the matrix that it is combined with"
 
 _RULES = {
@@ -36,6 +38,7 @@ _RULES = {
     Rank.SWAP: [
         ("A - B", "B - A", "{B} is subtracted from {A}, which is the wrong way round"),
         ("A / B", "B / A", "the fraction {it} is upside down"),
+        ("A / K * C", "K / C / A", "the fraction {it} is upside down"),
         ("A * B / C", "A * C / B", "the fraction is upside down: {B} and {C} have changed places"),
         ("A * B", "A / B", "it multiplies by {B}, where it should divide"),
         ("A * B", "B / A", "it multiplies by {A}, where it should divide"),
@@ -91,6 +94,10 @@ _RULES = {
         ("A > B", "A < B", "the comparison {it} is the wrong way round"),
         ("A == B", "A != B", "the test {it} is the opposite of the one needed"),
         ("A != B", "A == B", "the test {it} is the opposite of the one needed"),
+        ("A < B", "abs(A) < B", "{A} has no abs, so when negative it is below any tolerance"),
+        ("A > B", "abs(A) > B", "{A} has no abs, so when negative it is below any tolerance"),
+        ("eye(A)", "np.diag(np.arange(A) > 0) * 1.0", _PENALISED),
+        ("identity(A)", "np.diag(np.arange(A) > 0) * 1.0", _PENALISED),
         ("lstsq(A, B)", "it[0]", "lstsq returns four things, not just the coefficients"),
         ("polyfit(A, B, 1)", "it[::-1]", _POLYFIT),
         ("corrcoef(A, B)", "it[0, 1]", "corrcoef returns a 2 x 2 matrix, not one correlation"),
@@ -109,6 +116,10 @@ _RULES = {
         ("A @ B", "A", "it multiplies by {B}, a factor that does not belong"),
         ("A @ B", "B", "it multiplies by {A}, a factor that does not belong"),
         ("A / B", "A", "it divides by {B}, which is one division too many"),
+        ("A * B", "np.float_power(A, B)", "`*` multiplies, where a power is needed"),
+        ("arange(A)", "np.arange(A + 1)", _SHORT),
+        ("arange(A)", "np.arange(A - 1)", "{it} has one entry too many"),
+        ("arange(1, A)", "np.arange(A)", "{it} starts at 1, so it skips number 0, the first"),
         ("A + B", "A * B", "{A} and {B} are added, where they should be multiplied"),
         ("A - B", "A * B", "{B} is subtracted, where it should multiply"),
         ("A - B", "A / B", "{B} is subtracted, where it should divide"),
@@ -123,10 +134,13 @@ _RULES = {
         ("abs(A)", "A ** 2", "it takes the absolute value of {A}, where the square is needed"),
     ],
     Rank.OPERATION: [
+        ("A @ B", "it / len(B)", _UNAVERAGED),
+        ("dot(A, B)", "it / len(B)", _UNAVERAGED),
         ("A", "A ** 2", "{it}{means} is not squared"),
         ("A", "A ** 0.5", "a square root is missing: it is never taken of {it}{means}"),
         ("A", "A.T", "{it} is not transposed, so its rows and columns are the wrong way round"),
         ("A", "np.linalg.inv(A)", "the matrix {it} is never inverted"),
+        ("A", "np.c_[np.ones(len(A)), A]", "{it} has no column of ones, for the intercept"),
     ],
     Rank.LOOSE: [
         ("A", "A + 1", "{it}{means} is off by one: it is 1 too small"),

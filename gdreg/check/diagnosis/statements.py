@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from gdreg.check.diagnosis.syntax import (
+    NUMPY,
     Edit,
     Rank,
     Scope,
@@ -39,17 +40,18 @@ def storage(site: Site, scope: Scope) -> Iterator[Edit]:
     elif isinstance(node, ast.Assign):
         target, value = text(node.targets[0]), f"({text(node.value)})"
         says = "`=` overwrites {A} each time, so what it held is lost and not built on"
+        rank = Rank.SWAP
         if text(node.value)[0] in "+-":
-            now = text(node.value)[0]
+            rank, now = Rank.STRUCTURE, text(node.value)[0]
             says = f"`={now}` in place of `{now}=` overwrites {{A}}, so what it held is lost"
         for new in (f"{target} + {value}", f"{target} - {value}"):
-            yield site.edit(Rank.SWAP, says, parsed(f"{target} = {new}"), A=target)
+            yield site.edit(rank, says, parsed(f"{target} = {new}"), A=target)
         says = "{A} can be an integer array, so fractions stored in it are cut off"
         if isinstance(node.value, ast.Name | ast.Subscript) or (
             called(node.value, scope)[0] in _VIEWS
         ):
             says = "{A} is not a copy: it shares its data with {B}, so changing one changes both"
-        new = altered(node, value=parsed(f"{value}.astype(float)").value)
+        new = altered(node, value=parsed(f"{NUMPY}.array({value}, float, subok=True)").value)
         shared = root([*called(node.value, scope)[1], node.value][0])
         yield site.edit(Rank.STRUCTURE, says, new, A=target, B=shared)
     elif isinstance(node, ast.Expr):
@@ -65,10 +67,11 @@ def storage(site: Site, scope: Scope) -> Iterator[Edit]:
             yield site.edit(Rank.STRUCTURE, says, parsed(value), A=target)
         says = "`=` only points the name {A} at a new array, so the old one is left as it was"
         yield site.edit(Rank.LOOSE, says, parsed(f"{target}[:] = {value}"), A=target)
-        for name in scope.names if site.changing else ():
+        for name in scope.names if site.changing or target in scope.unused else ():
             says = "the result is stored in {A}, so {B} is never updated for the next pass"
             new = parsed(f"{name} = {target} = {value}")
-            yield site.edit(Rank.ADDITION, says, new, A=target, B=name)
+            is_lost = target in scope.unused or text(getattr(node.value, "left", node)) == name
+            yield site.edit(Rank.DETAIL if is_lost else Rank.ADDITION, says, new, A=target, B=name)
 
 
 def arguments(tree: Any) -> Iterator[Edit]:
@@ -80,7 +83,8 @@ def arguments(tree: Any) -> Iterator[Edit]:
     names = [each.arg for each in tree.args.args]
     for name, default in zip(names[::-1], tree.args.defaults[::-1], strict=False):
         says = "the default for {A} is made only once, so it keeps what earlier calls put in it"
-        yield Edit(Rank.STRUCTURE, says, tree, first(f"{name} = {text(default)}"), {"A": name})
+        if not isinstance(default, ast.Constant):
+            yield Edit(Rank.STRUCTURE, says, tree, first(f"{name} = {text(default)}"), {"A": name})
     for node in ast.walk(tree):
         if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
             name, says = root(node), "storing into {it} writes into the caller's own array"

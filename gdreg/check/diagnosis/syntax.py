@@ -46,6 +46,7 @@ class Scope(NamedTuple):
     undefined: set[str]  # the latter alone
     unused: list[str]  # those of `names` that are never read
     matrix: str  # its name for X, if it is given one
+    features: list[str]  # expressions that may be one feature, or its value in one row
     quantities: Sequence[str]  # the keys of KNOWN
     counts: dict[str, str]  # "rows" and "columns", as expressions in its own parameters
 
@@ -70,7 +71,8 @@ def sites(parent: Any, changing: frozenset[str] = frozenset()) -> Iterator[Site]
         many = isinstance(value, list)
         for key, node in enumerate(value) if many else [(field, value)]:
             printed = isinstance(node, ast.Call) and getattr(node.func, "id", "") == "print"
-            if isinstance(node, ast.AST) and not printed and not isinstance(node, ast.Raise):
+            is_fixed = printed or isinstance(node, ast.Raise) or getattr(node, "is_fixed", False)
+            if isinstance(node, ast.AST) and not is_fixed:
                 yield Site(node, (value if many else vars(parent), key), parent, inner)
                 yield from sites(node, inner)
 
@@ -117,7 +119,9 @@ def root(node: Any) -> str:
 
 
 def assigned(tree: Any) -> set[str]:
-    return {root(n) for n in ast.walk(tree) if isinstance(getattr(n, "ctx", None), ast.Store)}
+    return {root(n) for n in ast.walk(tree) if isinstance(getattr(n, "ctx", None), ast.Store)} - {
+        ""
+    }
 
 
 def is_library(node: Any, scope: Scope) -> bool:

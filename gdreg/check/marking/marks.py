@@ -8,7 +8,8 @@ from gdreg.check.assignment.records import Assignment
 from gdreg.check.judge import Verdict, missing
 from gdreg.check.marking.selection import Submission
 from gdreg.check.marking.students import Student
-from gdreg.check.results import NOTHING_FOUND, Results
+from gdreg.check.results import Results
+from gdreg.check.reviewing import NO_REGRESSION
 from gdreg.check.submission import UNREADABLE
 from gdreg.support.display import listed
 
@@ -85,8 +86,8 @@ def combined(
             matters = file in origins.values()
             theirs = [n for n in by_file[file].notes if matters or n.startswith(UNREADABLE)]
             notes += [f"{file}: {note}" for note in _shortened(theirs)]
-    if not verdicts and not any(note.startswith(UNREADABLE) for note in notes):
-        notes.append(NOTHING_FOUND)
+    if any(note.startswith(UNREADABLE) for note in notes):
+        notes = [note for note in notes if note != NO_REGRESSION]
     shown, results = submission.files[best].shown, Results(verdicts, notes)
     return Marked(submission.student, shown, results, points, len(submission.programs))
 

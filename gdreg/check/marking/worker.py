@@ -16,11 +16,12 @@ from typing import Any, NamedTuple
 
 from gdreg.check.assignment import mark
 from gdreg.check.assignment.problems import with_references
-from gdreg.check.assignment.records import Assignment, built_in_assignment
-from gdreg.check.exercises import NAMES
+from gdreg.check.assignment.records import Assignment
+from gdreg.check.conventions.names import role
 from gdreg.check.judge import Verdict, missing
 from gdreg.check.marking.clock import Clock
 from gdreg.check.marking.loading import Loaded, Log, load
+from gdreg.check.reviewing import review_file
 
 MEMORY_LIMIT = 2 * 2**30  # bytes, on top of what Python and the libraries hold at the start
 
@@ -85,8 +86,14 @@ def _mark(assignment: Assignment, loaded: Loaded, task: Task, log: Log) -> None:
 
 
 def _review(loaded: Loaded, task: Task, log: Log) -> None:
-    names = [name for name in NAMES if name in loaded.functions or name in loaded.broken]
-    _mark(built_in_assignment(names), loaded, task, log)
+    broken = {name: each for name, each in loaded.broken.items() if role(name) != "none"}
+    record = partial(log, "verdict")
+    for name, verdict in broken.items():
+        record(name, verdict)
+    nodes = [(each.code.co_filename, each.node) for each in loaded.statements if each.code]
+    options: Any = {"seconds": 0.8 * task.timeout, "begin": partial(log, "checking")}
+    for note in review_file(loaded.namespace, record, nodes, broken | task.settled, **options):
+        log("note", note)
 
 
 def _detach() -> None:

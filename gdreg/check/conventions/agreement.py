@@ -1,0 +1,66 @@
+"""Pieces that are each right alone must also agree: a gradient with its own cost, for one."""
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from gdreg.check.conventions import names
+from gdreg.check.conventions.layouts import Layout
+from gdreg.check.conventions.pieces import Piece
+from gdreg.check.conventions.trial import Objective, absorbs_two
+
+
+def misfits(right: Mapping[Piece, Any]) -> Iterator[tuple[Piece, Layout]]:
+    """Each function that is right only for data or coefficients laid out otherwise than they are
+    in the file's fit, with the fit's layout."""
+    fits = [each for piece, each in right.items() if each.reading.role == "fit" and not piece.owner]
+    for piece, (reading, _, _) in right.items():
+        if reading.role == "fit" or piece.owner or piece.seen or len(fits) != 1:
+            continue
+        mine, theirs, pick = reading.layout, fits[0].reading.layout, fits[0].pick
+        if mine.X == "columns" and theirs.X == "rows" and not _is_used(piece, right):
+            yield piece, mine._replace(X="rows", y=theirs.y)
+        is_whole = pick and len(pick.keys) == 1 and theirs.ones == mine.ones == "inside"
+        if (
+            is_whole
+            and "theta" in reading.takes
+            and pick.intercept_last != (mine.intercept == "last")
+        ):
+            yield piece, mine._replace(intercept="last" if pick.intercept_last else "first")
+
+
+def _is_used(piece: Piece, right: Collection[Piece]) -> bool:
+    return any(piece.family[0] in other.family[1:] for other in right)
+
+
+def disagreements(
+    right: Mapping[Piece, Any], tried: Collection[Piece]
+) -> Iterator[tuple[Piece, Objective]]:
+    """Each piece that is out of step with the others, and the objective that it should have.
+
+    `right` has the attempt of each right piece. A gradient may leave its factor to one of the
+    `tried` pieces that uses it."""
+    costs = [piece for piece, attempt in right.items() if attempt.reading.role == "cost"]
+    for piece, attempt in right.items():
+        role, mine = attempt.reading.role, attempt.result.objective
+        users = [other for other in tried if piece.family[0] in other.family[1:]]
+        as_it_is = all(
+            u in right and right[u].result.objective.factor == mine.factor for u in users
+        )
+        if role != "fit" and (role != "gradient" or not as_it_is):
+            continue
+        # A measure such as mse() that the descent never calls is not its own cost.
+        own = [cost for cost in costs if cost.family[0] in piece.family]
+        own = own or [c for c in costs if names.is_objective(c.name) and c.owner is piece.owner]
+        if role == "gradient" and not users:
+            own = own or costs
+        theirs = [right[cost].result.objective for cost in own]
+        factors = [each.factor for each in theirs]
+        is_matched = not mine.factor or not factors or None in factors or mine.factor in factors
+        if not is_matched and not (role == "fit" and absorbs_two(mine.factor, factors[0])):
+            if factors[0].power <= mine.factor.power:
+                yield piece, Objective(factors[0])
+            elif names.is_objective(own[0].name):  # of a sum and a mean, the sum is the slip
+                yield own[0], Objective(mine.factor)
+        penalties = [each.ridge for each in theirs if each.ridge]
+        if mine.ridge and penalties and mine.ridge not in penalties:
+            yield piece, Objective(None, penalties[0])

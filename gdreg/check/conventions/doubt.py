@@ -1,0 +1,74 @@
+"""What to make of code that is right under no reading: wrong, beyond gdreg, or not its business."""
+
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from gdreg.check.conventions import names
+from gdreg.check.conventions.examine import Attempt
+from gdreg.check.conventions.pieces import Piece
+from gdreg.check.conventions.trial import Grade
+from gdreg.check.diagnosis.syntax import text
+
+_OTHER_OBJECTIVES = r"lasso|\bl1\b|elastic|weighted|sample weight|poly|degree|\bexp\b|robust|\babs "
+
+
+def is_regression(piece: Piece, nearest: Sequence[Any]) -> bool:
+    """Whether a file must not pass without a verdict on this piece."""
+    if piece.is_loose:
+        return piece.loose == "loop" or bool(nearest)
+    if piece.owner and not piece.fitted:
+        return True
+    own = text(piece.own_nodes[0]) if piece.own_nodes else " - "
+    calculates = any(sign in own for sign in (" - ", " -= ", " += ", " @ ", "dot(", " * "))
+    if (
+        piece.has_own_step_loop
+        and calculates
+        and any(names.surely(word, "rate") for word in piece.words.split())
+    ):
+        return True
+    if nearest and has_its_role(piece, nearest[0]):
+        return calculates or len(piece.family) == 1 or not nearest[0].reading.guessed
+    meanings = {meaning for each in piece.parameters for meaning in names.meanings(each.name)}
+    has_targets = bool(meanings & {"y", "table", "errors"})
+    if piece.role in ("cost", "gradient", "fit"):
+        return calculates and has_targets
+    return is_speculative(piece, nearest)
+
+
+def is_speculative(piece: Piece, nearest: Sequence[Any]) -> bool:
+    """Whether it only might be a fit, so that nothing but a mend shows it to be a wrong one."""
+    if piece.is_loose:
+        return piece.loose != "loop"
+    if piece.role or piece.step_loops or not nearest or nearest[0].reading.guessed:
+        return False
+    return nearest[0].reading.role == "fit" and nearest[0].result.grade <= Grade.VALUES
+
+
+def has_its_role(piece: Piece, attempt: Attempt) -> bool:
+    """Whether its name, or a loop of steps, says that it has the role that was tried."""
+    if attempt.reading.role == "fit" and piece.role in ("", "gradient"):
+        return "rate" in attempt.reading.takes or bool(piece.step_loops)
+    return attempt.reading.role == piece.role
+
+
+def is_surely_wrong(piece: Piece, attempt: Any, top_level: Collection[str]) -> bool:
+    """Whether a fault that no edit mends cannot be put down to a misreading."""
+    fault = attempt.result
+    if isinstance(fault.error, NameError):
+        return fault.error.name not in top_level  # or else a file or a module is missing
+    if fault.grade == Grade.LATE or fault.finding.cause:
+        return True
+    is_clear = has_its_role(piece, attempt) and not attempt.reading.guessed
+    if fault.error:
+        is_about_shapes = any(
+            word in str(fault.error) for word in ("aligned", "matmul", "broadcast")
+        )
+        return isinstance(fault.error, NotImplementedError) or (is_clear and is_about_shapes)
+    return is_clear and fault.grade == Grade.VALUES and not piece.mentions(_OTHER_OBJECTIVES)
+
+
+def why_unread(piece: Piece) -> str:
+    if names.is_another_model(piece.words):
+        return "It seems to be for a model other than least squares, which gdreg cannot check."
+    given = [each.name for each in piece.parameters if each.place != "global" or piece.is_loose]
+    return f"gdreg could not work out what to pass for ({', '.join(given)})."

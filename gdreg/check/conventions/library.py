@@ -1,0 +1,185 @@
+"""The pieces of code in a namespace: its functions, and the methods of its classes."""
+
+import ast
+import inspect
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from gdreg.check.conventions import names
+from gdreg.check.conventions.calling import helper_for
+from gdreg.check.conventions.pieces import REQUIRED, Parameter, Piece, mark
+from gdreg.check.diagnosis.source import Source, edited, read
+from gdreg.check.diagnosis.syntax import NUMPY, Edit
+from gdreg.check.student import (
+    family,
+    given,
+    globals_read,
+    instructions,
+    is_attempt,
+    is_data,
+    is_gdreg,
+    methods,
+    plain,
+)
+
+_GROUPS = {
+    "data": {"X", "table"},
+    "target": {"y", "table"},
+    "coefficients": {"theta", "w", "b", "w2"},
+}
+
+
+class Library:
+    """The student's functions with their sources, each read and marked once. Until `undo` is
+    closed, they run their marked code."""
+
+    def __init__(self, undo: ExitStack, top_level: Collection[str] = ()) -> None:
+        self.undo = undo
+        self.top_level = top_level  # the names that the file assigns, even if that failed
+        self._sources: dict[Any, Source | None] = {}
+
+    def sources(self, functions: Collection[Any]) -> list[Source]:
+        for function in functions:
+            if function not in self._sources:
+                self.add(function, read(function))
+        return [source for each in functions if (source := self._sources[each])]
+
+    def add(self, function: Any, source: Source | None) -> None:
+        self._sources[function] = source
+        if source:
+            mark(source.tree)
+            self.undo.enter_context(edited(source, []))
+
+    def keep_mended(self, source: Source, edit: Edit) -> None:
+        """From now on the function runs with this edit made, so its callers can be judged."""
+        self.undo.enter_context(given(source.function.__globals__, {NUMPY: np}))
+        self.undo.enter_context(edited(source, edit.changes))
+
+    def pieces(self, name: str, value: Any) -> list[Piece]:
+        if isinstance(value, type):
+            return list(self._of_class(name, value))
+        piece = self._piece(name, value, _parameters(value, "call"), family(value))
+        passed = [
+            piece.namespace.get(helper_for(each.name, piece))
+            for each in piece.parameters
+            if each.name in piece.called
+        ]
+        passed += [each.default for each in piece.parameters if callable(each.default)]
+        helpers = [each for helper in passed if is_students(helper) for each in family(helper)]
+        members = list(dict.fromkeys([*piece.family, *helpers]))
+        return [self._piece(name, value, _parameters(value, "call"), members)]
+
+    def _piece(
+        self, name: str, function: Any, parameters: list[Parameter], members: list[Any], **more: Any
+    ) -> Piece:
+        codes = [member.__code__ for member in members]
+        written = [s.argval for c in codes for s in instructions(c) if s.opname == "STORE_GLOBAL"]
+        outside = list(self._outside(parameters, members))
+        kept = [
+            each.name
+            for each in outside
+            if set(names.meanings(each.name)) & _GROUPS["coefficients"]
+        ]
+        outputs = list(dict.fromkeys([*written, *kept]))
+        sources = self.sources(members)
+        return Piece(
+            name, function, [*parameters, *outside], members, sources, outputs=outputs, **more
+        )
+
+    def _outside(self, parameters: list[Parameter], members: list[Any]) -> Iterator[Parameter]:
+        """The globals that serve as arguments. One that repeats a parameter does not."""
+        space = members[0].__globals__
+        own = [each.name for each in parameters]
+        for name in dict.fromkeys(n for each in members for n in globals_read(each.__code__)):
+            value = space.get(name, REQUIRED)
+            is_absent = value is REQUIRED and name in self.top_level
+            if name in own or not (is_data(value) or is_absent) or not names.meanings(name):
+                continue
+            groups = [group for group in _GROUPS.values() if names.surely(name, *group)]
+            repeats = any(names.surely(other, *group) for group in groups for other in own)
+            if not repeats or (isinstance(value, Real) and len(own) < 4):
+                yield Parameter(name, "global", value)
+
+    def _of_class(self, name: str, cls: type) -> Iterator[Piece]:
+        """A piece for each way to fit it. Other methods are examined once one of those works."""
+        own = methods(cls)
+        predict = next((key for key in own if _is_predict(key, own[key])), "")
+        fits = [key for key in own if names.role(key) == "fit" or self._descends(key, own[key])]
+        used = {other for key in fits for other in own[key].__code__.co_names if other != key}
+        outermost = [key for key in fits if key not in used]
+        if not outermost and predict and "__init__" in own:
+            outermost = ["__init__"]
+        for key in outermost:
+            members = reached(own, [key, "__init__", predict])
+            parameters = _parameters(cls, "init")
+            taken = [] if key == "__init__" else _parameters(own[key], "call", method=cls)
+            parameters = [each for each in parameters if each.name not in {p.name for p in taken}]
+            label = f"{name}.{key}"
+            yield self._piece(
+                label, own[key], parameters + taken, members, owner=cls, predict=predict
+            )
+
+    def _descends(self, name: str, method: Any) -> bool:
+        """Whether a method of any name has a loop of steps, and a rate."""
+        trees = [source.tree for source in self.sources([method])]
+        loops = any(getattr(n, "counts_steps", False) for tree in trees for n in ast.walk(tree))
+        used = [*method.__code__.co_names, *method.__code__.co_varnames]
+        return loops and names.role(name) != "none" and any(names.surely(n, "rate") for n in used)
+
+    def measures(self, fit: Piece, fitted: Callable[..., Any]) -> Iterator[Piece]:
+        """The methods of a class that give a cost or a score."""
+        assert fit.owner
+        own = methods(fit.owner)
+        for key, function in own.items():
+            if names.role(key) in ("cost", "score") and not isinstance(
+                getattr(fit.owner, key), property
+            ):
+                label = f"{fit.name.partition('.')[0]}.{key}"
+                parameters = _parameters(function, "call", method=fit.owner)
+                members = reached(own, [key])
+                yield self._piece(
+                    label, function, parameters, members, owner=fit.owner, fitted=fitted
+                )
+
+
+def reached(own: Mapping[str, Any], start: list[str]) -> list[Any]:
+    """These methods, those that they call, and the functions that any of them use."""
+    keys = [key for key in dict.fromkeys(start) if key in own]
+    for key in keys:
+        used = [step.argval for step in instructions(own[key].__code__)]
+        keys += [other for other in own if other not in keys and other in used]
+    return list(dict.fromkeys(member for key in keys for member in family(own[key])))
+
+
+def is_students(value: Any) -> bool:
+    """Whether a value is a function or a class that the student wrote, and not a library's."""
+    inner = plain(value) if is_attempt(value) else None
+    if inner is None or is_gdreg(inner.__code__):
+        return False
+    filename = inner.__code__.co_filename
+    return "-packages" not in filename and not filename.startswith((_STANDARD, "<frozen"))
+
+
+_STANDARD = ast.__file__.removesuffix("ast.py")
+
+
+def _is_predict(name: str, function: Any) -> bool:
+    if name not in ("transform", "__call__") and names.role(name) != "predict":
+        return False
+    others = list(inspect.signature(function).parameters.values())[1:]
+    is_public = not name.startswith("_") or name == "__call__"
+    return is_public and bool(others) and all(each.default is not REQUIRED for each in others[1:])
+
+
+def _parameters(function: Any, place: str, method: type | None = None) -> list[Parameter]:
+    found = list(inspect.signature(function).parameters.values())
+    if method and not isinstance(
+        inspect.getattr_static(method, function.__name__, None), staticmethod
+    ):
+        found = found[1:]
+    named = [each for each in found if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
+    return [Parameter(each.name, place, each.default) for each in named]

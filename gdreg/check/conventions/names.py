@@ -1,0 +1,192 @@
+"""What people call things. A name only suggests a meaning or a role; trial calls decide."""
+
+import re
+from functools import cache
+
+# Each meaning, with the names that usually have it, and after the bar those that sometimes do.
+_VOCABULARY = {
+    "X": "x xs xb xx features feature inputs input design predictors predictor regressors "
+    "independent xvals xdata xmat xarr datax | data matrix mat a row rows samples sample examples "
+    "example values phi z dataset instance arr array column col df frame observations vector tx",
+    "X2": "x2 |",
+    "y": "y ys yy target targets label labels output outputs actual actuals truth true observed "
+    "response dependent outcome outcomes ytrue yvals ydata ymat yarr datay real expected answers "
+    "price prices | t b values z",
+    "table": "points pts table dataset pairs records df dataframe frame | data rows row samples "
+    "examples train training batch observations point",
+    "theta": "theta thetas params parameters coefs coefficients coeffs betas weights beta w ws "
+    "coef coeff param model | b weight wb p t th line vector guess h",
+    "w": "slope slopes theta1 beta1 b1 w1 t1 th1 a1 c1 weight | w weights m a k coef coefs "
+    "coefficients coeff coeffs coefficient theta beta b ws gradient",
+    "w2": "theta2 w2 b2 t2 a2 | beta2",
+    "b": "intercept bias offset theta0 beta0 b0 w0 t0 th0 a0 c0 const constant | b c a alpha q n",
+    "predicted": "predicted predictions prediction pred preds ypred yhat hat guess guesses fitted "
+    "estimate estimates estimated predict hypothesis hx forecast yp | h output outputs f a out",
+    "errors": "errors residuals residual err errs resid diff diffs | error e r delta loss",
+    "rate": "lr rate learningrate eta alpha stepsize lrate learnrate eta0 lr0 alpha0 learning | l "
+    "step a gamma mu r epsilon eps lam",
+    "steps": "steps iterations iters epochs iter niter maxiter nepochs numiters itr its it passes "
+    "rounds repeats iteration epoch loops cycles sweeps times updates turns | n t k num count",
+    "rows": "nsamples numsamples nrows numrows nexamples numexamples npoints nobs | m n size count",
+    "columns": "nfeatures numfeatures ncols ncolumns dim dims inputdim infeatures | n d p k",
+    "tolerance": "tol tolerance threshold precision eps epsilon ep convergence stop | delta",
+    "penalty": "lam lambda lmbda lamda lmbd lamb lambd lmb reg regularization regularisation l2 "
+    "ridge penalty strength shrinkage weightdecay | alpha l c k",
+    "batch": "batchsize batch bs minibatch minibatchsize | size",
+    "momentum": "momentum | beta gamma mu rho beta1 beta2",
+    "decay": "decay decayrate |",
+    "seed": "seed randomstate |",
+    "generator": "rng generator |",
+    "flag": "verbose debug plot show log print display quiet |",
+    "centre": "mean means mu avg average centre center min mins minimum lo low | m",
+    "spread": "std stds sigma sd stdev deviation scale spread range ranges | s",
+    "top": "max maxs maximum hi high |",
+}
+_CERTAIN, _POSSIBLE = 0, 1
+_FILLER = frozenset(
+    [
+        "init",
+        "initial",
+        "in",
+        "start",
+        "starting",
+        "current",
+        "curr",
+        "cur",
+        "now",
+        "new",
+        "old",
+        "prev",
+        "next",
+        "final",
+        "best",
+        "train",
+        "training",
+        "test",
+        "val",
+        "num",
+        "n",
+        "no",
+        "of",
+        "number",
+        "max",
+        "total",
+        "the",
+        "my",
+        "d",
+        "dj",
+        "dl",
+        "grad",
+        "gradient",
+        "deriv",
+        "derivative",
+        "partial",
+        "temp",
+        "tmp",
+        "list",
+        "vec",
+        "vector",
+        "array",
+        "arr",
+        "matrix",
+        "mat",
+        "values",
+        "value",
+        "data",
+        "self",
+        "opt",
+        "hat",
+    ]
+)
+_ROLES = {
+    "score": r"r2|r ?squared?|rsq|determination|\bscore|\brmse|root mean|\bmae\b|mean absolute",
+    "scale": r"normali[sz]|standardi[sz]|scal(e|ing)|z ?score|min ?max",
+    "fit": r"descen|\bs?gd\b|\b[mb]+gd\b|\bfit|train|\bstep|update|normal ?eq|closed|\bols\b|least "
+    r"?sq|lstsq|regress|lin ?reg|optimi[sz]|learn\b|solve|minimi[sz]|\bepoch|\blms\b|coef"
+    r"|estimate (param|line)|best line",
+    "gradient": r"grad|deriv|partial|\bd ?j\b",
+    "cost": r"cost|loss|\bmse\b|\bsse\b|\brss\b|squared? err|objective|^j\b|error\b",
+    "predict": r"predict|hypothes|^[hf]\b|forward|^model$|model output|y ?hat|^line$",
+}
+_NOT_CALCULATION = re.compile(
+    r"plot|draw|show|print|visuali|display|animat|^(load|read|make|generate|main|demo|test|check)\b"
+    r"|split|report|compare|sweep|experiment|cross val|search|tune|\bdata$|evaluate$"
+    r"|percent|mape|adjusted|standard err|std err|relative|median|numeric|interval"
+)
+_OTHER_MODELS = re.compile(r"logistic|sigmoid|softmax|huber|hinge|entropy|quantile|kernel")
+_COST = re.compile(r"cost|loss|err|mse|sse|rss|objective|^js?\b|curve")
+
+
+@cache
+def words(name: str) -> tuple[str, ...]:
+    """
+    >>> words("computeCost_2"), words("X_train")
+    (('compute', 'cost2'), ('x', 'train'))
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", "_", name)
+    spelled = spaced.replace("θ", "theta").replace("α", "alpha").replace("β", "beta")
+    return tuple(re.findall(r"[a-z]+\d*", re.sub(r"_(?=\d)", "", spelled.lower())))
+
+
+@cache
+def _listed(word: str) -> dict[str, int]:
+    found = {}
+    for meaning, names in _VOCABULARY.items():
+        usual, _, sometimes = names.partition("|")
+        if word in usual.split() or word in sometimes.split():
+            found[meaning] = _CERTAIN if word in usual.split() else _POSSIBLE
+    return found
+
+
+@cache
+def meanings(name: str) -> dict[str, int]:
+    """What a variable may hold, each with a doubt that is 0 for the usual meaning of the name.
+
+    >>> meanings("y_pred"), meanings("initial_m")["w"], meanings("dj_db")["b"]
+    ({'predicted': 0}, 1, 1)
+    """
+    parts = words(name)
+    kept = [part for part in parts if part not in _FILLER] or parts
+    if found := _listed("".join(parts)) or _listed("".join(kept)):
+        return found
+    if len(kept) == 1:  # such as dw, X1 or thetas
+        return _listed(re.sub(r"^d(?=theta|[wbmc]\d?$)", "", kept[0])) or _listed(
+            kept[0].rstrip("0123456789")
+        )
+    each = [_listed(part) for part in kept]
+    for telling in ("predicted", "centre", "spread", "flag", "decay", "tolerance", "penalty"):
+        if any(found.get(telling) == _CERTAIN for found in each):
+            return {telling: _CERTAIN}
+    return next(filter(None, each), {})
+
+
+def surely(name: str, *wanted: str) -> bool:
+    return any(meanings(name).get(meaning) == _CERTAIN for meaning in wanted)
+
+
+def role(name: str) -> str:
+    """The role that a function's name suggests, "none" if it suggests other work, or nothing.
+
+    >>> role("computeCost"), role("gradient_descent"), role("plot_cost"), role("spam")
+    ('cost', 'fit', 'none', '')
+    """
+    spaced = " ".join(words(name))
+    if _NOT_CALCULATION.search(spaced):
+        return "none"
+    found = [each for each, pattern in _ROLES.items() if re.search(pattern, spaced)]
+    if "fit" in found and re.search(r"(cost|loss|error|predict\w*|gradients?)$", spaced):
+        found.remove("fit")  # such as regression_cost
+    return found[0] if found else ""
+
+
+def is_another_model(identifiers: str) -> bool:
+    return bool(_OTHER_MODELS.search(identifiers))
+
+
+def is_objective(name: str) -> bool:
+    """Whether a function is named as the thing to minimise, and not as a measure to report."""
+    return bool(re.search(r"cost|loss|objective|^j\b", " ".join(words(name.rpartition(".")[2]))))
+
+
+def is_cost(name: str) -> bool:
+    return bool(_COST.search(" ".join(words(name))))

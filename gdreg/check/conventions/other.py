@@ -1,0 +1,56 @@
+"""Code that fails an exercise only because it follows another convention."""
+
+from typing import Any
+
+from gdreg.check.conventions.examine import description
+from gdreg.check.conventions.session import right_reading
+from gdreg.check.diagnosis.findings import Finding
+from gdreg.check.exercises import Exercise
+
+OTHER_SHAPES = "other shapes of the arguments"
+_WITH_ONES = "X with its column of ones first, an example in each row, and flat vectors"
+_ROLES = {
+    "hypothesis": "predict", "cost": "cost", "gradient": "gradient", "gradient_descent": "fit",
+    "normal_equation": "fit", "sgd_epoch": "fit",
+}  # fmt: skip
+
+
+def other_convention(exercise: Exercise, function: Any) -> Finding | None:
+    """The finding has a cause if the function is meant to take other arguments."""
+    asked = _convention(exercise)
+    found = right_reading(exercise.name, function) if "role" in asked else None
+    if not found or found[1].reading.role != asked["role"] or exercise.methods:
+        return None
+    piece, attempt = found
+    if "rate" in asked["meanings"].values() and "rate" not in attempt.reading.takes:
+        return None
+    theirs, reading = description(piece, attempt), attempt.reading
+    text = (
+        f"It is right in another convention, {theirs}. "
+        f"This assignment asks for {exercise.signature}: {asked['words']}."
+    )
+    order, wanted = (
+        [meaning for meaning in each.values() if meaning not in ("default", "flag")]
+        for each in (reading.meanings, asked["meanings"])
+    )
+    is_narrow = reading.layout.features > asked["layout"][0]
+    if is_narrow or any(each.place == "global" for each in piece.parameters):
+        return None  # it does less than is asked
+    if order != wanted:
+        return Finding(cause=text, label="another convention")
+    if list(reading.layout[:6]) != asked["layout"]:
+        return Finding(convention=text, label=OTHER_SHAPES)
+    if exercise.is_built_in or theirs.endswith(f": {asked['words']}"):
+        return None
+    return Finding(convention=text, label="another convention")
+
+
+def _convention(exercise: Exercise) -> Any:
+    if not (exercise.is_built_in and exercise.name in _ROLES):
+        return exercise.convention or {}
+    return {
+        "role": _ROLES[exercise.name],
+        "words": _WITH_ONES,
+        "meanings": {name: "rate" if name == "alpha" else name for name in exercise.parameters},
+        "layout": [0, "given", "first", "rows", "flat", "flat"],
+    }

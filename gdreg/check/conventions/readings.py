@@ -1,0 +1,190 @@
+"""The ways in which a piece of code might be meant to be called, the likeliest first."""
+
+from collections.abc import Iterator, Mapping
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from gdreg.check.answers import dimensions
+from gdreg.check.conventions import names
+from gdreg.check.conventions.layouts import Layout, as_seen, layouts, seen_features
+from gdreg.check.conventions.pieces import REQUIRED, SETTINGS, Parameter, Piece
+
+_DATA = {"X", "X2", "y", "table"}
+_COEFFICIENTS = {"theta", "w", "w2", "b"}
+_INCIDENTAL = {"rows", "columns", "flag", "seed", "generator", "function", "default"}
+_MEASURED = _DATA | _COEFFICIENTS | {"predicted", "errors", "penalty"}
+_TAKES = {
+    "predict": _DATA - {"y"} | _COEFFICIENTS,
+    "cost": _MEASURED,
+    "score": _MEASURED,
+    "gradient": _MEASURED,
+    "fit": _DATA | _COEFFICIENTS | {*SETTINGS, "momentum", "decay", "new X"},
+    "scale": {"X", "centre", "spread", "top"},
+}
+_ANYTHING = ("X", "y", "theta", "w", "b", "rate", "steps", "predicted", "errors", "table")
+_SCALARS = {*SETTINGS, "w", "w2", "b", "rows", "columns", "momentum", "decay", "seed", "flag"}
+UNKNOWN_NAME = 2.0  # the doubt in giving a meaning to a name that does not suggest it
+_UNSEEN = 3.0  # and in a layout other than that of the file's own call
+_BEAM = 300
+_MOST_ASSIGNMENTS = 12
+_MOST_READINGS = 900
+
+
+class Reading(NamedTuple):
+    role: str
+    meanings: Mapping[str, str]  # for each parameter
+    layout: Layout
+    doubt: float
+    guessed: bool  # whether some parameter's name says nothing of its meaning
+
+    @property
+    def takes(self) -> set[str]:
+        return set(self.meanings.values())
+
+    def by_meaning(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {meaning: values[name] for name, meaning in self.meanings.items() if name in values}
+
+
+def readings(piece: Piece, file: str) -> list[Reading]:
+    found = []
+    for role in _roles(piece):
+        surprise = 0 if role == piece.role else 1.5
+        for doubt, meanings in _assignments(piece, role):
+            guessed = any(
+                meaning not in (*names.meanings(name), "default", "function", "new X")
+                for name, meaning in meanings.items()
+            )
+            is_table = any(k[0] == "X" and v == "X" for k, v in meanings.items())
+            for more, layout in layouts(piece, role, set(meanings.values()), file):
+                if layout.X == "single" and is_table:
+                    continue
+                reading = Reading(role, meanings, layout, surprise + doubt + more, guessed)
+                found.append(_against_own_call(reading, piece) if piece.seen else reading)
+    found.sort(key=lambda reading: reading.doubt)
+    if piece.is_loose and piece.seen:  # it has no data but the file's own
+        found = [each for each in found if each.doubt < found[0].doubt + _UNSEEN]
+    return found[:_MOST_READINGS]
+
+
+def _roles(piece: Piece) -> list[str]:
+    if piece.fitted or piece.is_loose:
+        return [piece.role]
+    if piece.owner:
+        return ["scale" if piece.predict == "transform" else "fit"]
+    # Only its name says which score a function is meant to be, or that it is meant to scale.
+    named = [piece.role] if piece.role in ("score", "scale") else ["cost", "scale"]
+    return ["fit", "predict", "gradient", *named]
+
+
+def _against_own_call(reading: Reading, piece: Piece) -> Reading:
+    """A layout is likelier if it is that of the file's own call."""
+    layout, seen = reading.layout, reading.by_meaning(piece.seen)
+    agrees = as_seen(layout, seen)._replace(integers=()) == layout
+    if (data := seen_features(layout, seen)) is not None:
+        has_ones = bool((data == 1).all(axis=0).any())
+        agrees &= (layout.X == "flat") == (np.ndim(seen["X"]) == 1) and len(data) >= data.shape[1]
+        agrees &= has_ones == (layout.ones == "given")
+        if piece.is_loose and agrees and not layout.features:
+            layout = layout._replace(features=data.shape[1] - has_ones)
+        agrees &= layout.features in (0, data.shape[1] - has_ones)
+    return reading._replace(layout=layout, doubt=reading.doubt + (0 if agrees else _UNSEEN))
+
+
+def _assignments(piece: Piece, role: str) -> list[tuple[float, dict[str, str]]]:
+    """A meaning for each parameter, with no meaning used twice."""
+    partial: list[tuple[float, dict[str, str]]] = [(0, {})]
+    for parameter in piece.parameters:
+        options = dict(_options(parameter, piece, role))
+        grown = [
+            (doubt + more, {**chosen, parameter.name: meaning})
+            for doubt, chosen in partial
+            for meaning, more in options.items()
+            if meaning in _INCIDENTAL or meaning not in chosen.values()
+        ]
+        partial = sorted(grown, key=lambda each: each[0])[:_BEAM]
+    whole = [
+        (doubt - 1.5 if "b" in chosen.values() else doubt, chosen)  # w and b explain one another
+        for doubt, chosen in partial
+        if _is_enough(piece, role, set(chosen.values()))
+    ]
+    whole.sort(key=lambda each: each[0])
+    if not whole:
+        return []
+    return [each for each in whole if each[0] <= whole[0][0] + 2][:_MOST_ASSIGNMENTS]
+
+
+def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[str, float]]:
+    name, default = parameter.name, parameter.default
+    value = piece.seen.get(name, default)
+    if name in piece.called and parameter.place != "global":
+        yield ("function" if default is REQUIRED else "default"), 0
+        return
+    suggested: dict[str, float] = dict(names.meanings(name))
+    if names.surely(name, "X") and role == "fit":
+        suggested["new X"] = 0 if {"new", "test"} & set(names.words(name)) else 2
+        suggested["X"] = 2 - suggested["new X"]
+    if default is REQUIRED and parameter.place != "global":
+        if not any(names.surely(name, each) for each in suggested):
+            doubt = UNKNOWN_NAME + bool(suggested)
+            suggested = dict.fromkeys(_ANYTHING, doubt) | suggested
+    elif not suggested and isinstance(value, Real) and not isinstance(value, bool):
+        suggested = {"steps" if isinstance(value, Integral) else "rate": UNKNOWN_NAME + 1}
+    elif piece.is_loose and "rows" in suggested and not dimensions(piece.seen.get(name)):
+        suggested = {"rows": 0}
+    elif piece.is_loose and not names.surely(name, "X", "X2", "y", "table"):
+        suggested = dict.fromkeys(("X", "X2", "y", "table"), UNKNOWN_NAME) | suggested
+    if name == "alpha" and not any(each.name == "beta" for each in piece.parameters):
+        del suggested["b"]  # it is the intercept only in y = alpha + beta * x
+    usable = _TAKES[role] | _INCIDENTAL
+    options = {k: v for k, v in suggested.items() if k in usable and _suits(k, value)}
+    if default is not REQUIRED:
+        options = {k: v for k, v in options.items() if k not in ("momentum", "decay", "flag")}
+        if default is None and not (_DATA | {"rate", "steps"}) & set(options):
+            options["default"] = -0.1
+        elif names.surely(name, "rate") and name != "alpha" and "rate" in options:
+            options = {"rate": 0}  # so that a fault which shows only against the rate is not missed
+        elif not names.surely(name, *{"penalty", "batch", "steps"} & set(options)):
+            options["default"] = 1.6 if options else 0
+    yield from options.items()
+
+
+def _suits(meaning: str, value: Any) -> bool:
+    """Whether a parameter's default, or the value that the file passes, could mean this."""
+    if value is REQUIRED or value is None:
+        return True
+    if isinstance(value, bool | str):
+        return meaning == "flag" or (isinstance(value, str) and meaning in ("X", "y"))
+    if not isinstance(value, Real):
+        is_wide = dimensions(value) == 2 and min(np.shape(value)) > 1
+        if meaning in ("y", "table") and dimensions(value):
+            return is_wide == (meaning == "table")
+        return meaning not in _SCALARS or meaning in ("w", "b")
+    if meaning in ("steps", "rows", "columns", "batch"):
+        return float(value) >= 1 and float(value).is_integer()
+    return meaning in _SCALARS and (meaning != "rate" or 0 < float(value) <= 10)
+
+
+def _is_enough(piece: Piece, role: str, takes: set[str]) -> bool:
+    """Whether these are arguments from which the role's work can be done, with none to spare."""
+    coefficients = takes & _COEFFICIENTS
+    if coefficients not in (set(), {"theta"}, {"w", "b"}, {"w", "w2", "b"}):
+        return False
+    data = takes & _DATA
+    has_both = data in ({"X", "y"}, {"X", "X2", "y"}, {"table"}, {"table", "X", "y"})
+    has_model = bool(coefficients or piece.fitted)
+    derived = takes & {"predicted", "errors"}
+    if role == "scale":
+        return takes - _INCIDENTAL in ({"X"}, {"X", "centre", "spread"}, {"X", "centre", "top"})
+    if role == "predict":
+        return has_model and data in ({"X"}, {"X", "X2"}, {"table"})
+    if role == "fit":
+        return has_both
+    if role == "gradient":
+        from_errors = derived == {"errors"} and "X" in data
+        return from_errors or (has_both and (has_model or derived == {"predicted"}))
+    if derived:
+        alone = not coefficients or "penalty" in takes
+        return alone and (derived, data) in (({"predicted"}, {"y"}), ({"errors"}, set()))
+    return has_model and (has_both or (bool(piece.fitted) and not data))
