@@ -6,10 +6,10 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from gdreg.check.conventions import doubt, names
+from gdreg.check.conventions import doubt
 from gdreg.check.conventions.agreement import disagreements, misfits
 from gdreg.check.conventions.examine import ANY, Attempt, attempts, description, examine, fitted
-from gdreg.check.conventions.fits import WRONG_HISTORY
+from gdreg.check.conventions.formulas import WRONG_HISTORY
 from gdreg.check.conventions.library import Library, is_students
 from gdreg.check.conventions.mending import Mending, find_slips, finding_for
 from gdreg.check.conventions.own_run import own_run_notes
@@ -160,7 +160,7 @@ class _Review:
         piece.may_be_narrow = any(layout.features == 1 for layout in others)
         piece.may_be_transposed = any(layout.X == "columns" for layout in others)
         self.tried[piece] = []
-        if not names.is_another_model(piece.words):
+        if not doubt.is_beyond(piece):
             with time_limit(self.seconds):
                 self.tried[piece] = attempts(piece, readings(piece, self.file))
 
@@ -192,6 +192,8 @@ class _Review:
         nearest: Any = self.tried[piece]
         users = [u for u in self.tried if self.tried[u] and piece.family[0] in u.family[1:]]
         right: list[Any] = [self.right[user].result for user in users if user in self.right]
+        if nearest and nearest[0].result.grade == Grade.LATE:
+            return False  # it was read rightly, and its fault is in more than it gives its caller
         if nearest and nearest[0].reading.role == piece.role in ("cost", "score", "scale"):
             is_clear = not nearest[0].reading.guessed and not piece.fitted
             is_part = nearest[0].result.grade > Grade.VALUES and "cost" not in piece.name.lower()

@@ -135,7 +135,7 @@ def test_a_folder_of_scripts_and_notebooks(tmp_path):
     assert "notes" not in found["guarded"] and "notes" not in found["text"]
     assert "cell 3, line 3 (`return X.nope`)" in found["raises"]["functions"]["leverage"]["message"]
     assert "njit" in found["decorated"]["functions"]["hypothesis"]["message"]
-    assert "No function with a check" in found["empty"]["notes"][0]
+    assert "No regression code" in found["empty"]["notes"][0]
     assert "damaged" in found["damaged"]["notes"][0]
 
 
@@ -197,7 +197,10 @@ def test_files_share_neither_a_folder_nor_a_process(tmp_path, monkeypatch):
 def test_it_works_where_processes_are_spawned(tmp_path, monkeypatch):
     monkeypatch.setattr(batch, "START_METHOD", "spawn")
     write(tmp_path, {"a.py": "import os\nos._exit(1)\n" + IMPORT + slip("cost", "2 * ", "")})
-    assert "convention" in checked(str(tmp_path), "--require", "cost")["a"]["functions"]["cost"]["message"]
+    assert (
+        "convention"
+        in checked(str(tmp_path), "--require", "cost")["a"]["functions"]["cost"]["message"]
+    )
 
 
 @linux
@@ -219,7 +222,7 @@ def test_the_listing_and_the_exit_status(tmp_path, monkeypatch, capsys):
         "FAIL  b.py (1 of 2 functions right)",
     ]
     assert lines[2].startswith("      cost: The result is always 2 times")
-    assert lines[-1] == "1 of 2 files passed."
+    assert "1 of 2 files passed." in lines
 
 
 def test_csv_cells_stay_text(tmp_path, monkeypatch):

@@ -151,7 +151,7 @@ OTHER_SLIPS = [
     case("normal_equation", "np.linalg.inv(X.T @ X)", "(X.T @ X) ** -1.0", "not the inverse"),
     case("normal_equation", "X.T @ X)", "X.T @ X + np.eye(len(X.T)))", "term does not belong"),
     case("sgd_epoch", "range(len(y))", "range(len(y) - 1)", "stops one short"),
-    case("sgd_epoch", "error * X[i]", "error", "by hand"),
+    case("sgd_epoch", "error * X[i]", "error", "At line 27", "multiplied by the feature"),
     case("sgd_epoch", "theta - alpha", "theta + alpha", "should be subtracted"),
     case("sgd_epoch", "    return", "        return", "inside the loop"),
     case("standardize", "return Z", "return np.c_[X[:, 0], Z[:, 1:] * 3]", "3 times"),

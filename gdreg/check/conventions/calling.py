@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from itertools import permutations, takewhile
+from types import GeneratorType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,8 +88,8 @@ def arguments(piece: Piece, reading: Reading, data: Sample, settings: Settings) 
     for name, meaning in reading.meanings.items():
         if meaning in _FROM_SAMPLE:
             values[name] = argument(meaning, reading.layout, data, piece, takes)
-        elif meaning == "new X":
-            values[name] = argument("X", reading.layout, new_rows(data), piece, takes)
+        elif meaning in ("new X", "new y"):
+            values[name] = argument(meaning[-1], reading.layout, new_rows(data), piece, takes)
         elif meaning in Settings._fields and getattr(settings, meaning) is not None:
             values[name] = getattr(settings, meaning)
         elif meaning == "function":
@@ -176,7 +177,8 @@ def _run(
     def _call() -> Any:
         nonlocal model
         if not piece.owner:
-            return _with_arguments(piece.function, placed["call"])
+            result = _with_arguments(piece.function, placed["call"])
+            return list(map(deepcopy, result)) if isinstance(result, GeneratorType) else result
         model = model or piece.owner(**placed["init"])
         method = getattr(model, piece.function.__name__)
         if method.__name__ == "__init__":
@@ -213,7 +215,9 @@ def _run(
 def _with_arguments(function: Any, values: Namespace) -> Any:
     """By position as far as that goes, since a decorator may take no keywords."""
     code = getattr(plain(function), "__code__", None)
-    order = code.co_varnames[: code.co_argcount] if code and not isinstance(function, partial) else ()
+    order = (
+        code.co_varnames[: code.co_argcount] if code and not isinstance(function, partial) else ()
+    )
     first = list(takewhile(values.__contains__, order))
     return function(*map(values.get, first), **{k: v for k, v in values.items() if k not in first})
 

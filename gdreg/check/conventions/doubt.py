@@ -1,5 +1,6 @@
 """What to make of code that is right under no reading: wrong, beyond gdreg, or not its business."""
 
+import ast
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -41,7 +42,8 @@ def is_speculative(piece: Piece, nearest: Sequence[Any]) -> bool:
         return piece.loose != "loop"
     if piece.role or piece.step_loops or not nearest or nearest[0].reading.guessed:
         return False
-    return nearest[0].reading.role == "fit" and nearest[0].result.grade <= Grade.VALUES
+    solves = any(sign in piece.code for sign in ("inv(", "solve(", "lstsq(", ".I "))
+    return nearest[0].reading.role == "fit" and (solves or nearest[0].result.grade <= Grade.VALUES)
 
 
 def has_its_role(piece: Piece, attempt: Attempt) -> bool:
@@ -67,8 +69,25 @@ def is_surely_wrong(piece: Piece, attempt: Any, top_level: Collection[str]) -> b
     return is_clear and fault.grade == Grade.VALUES and not piece.mentions(_OTHER_OBJECTIVES)
 
 
+def is_beyond(piece: Piece) -> bool:
+    """Whether it is for another model, such as a logistic one, or a single slope with no intercept."""
+    variables = {n.id for n in piece.nodes if isinstance(n, ast.Name)} | {
+        p.name for p in piece.parameters
+    }
+    has_intercept = any(
+        "b" in names.meanings(word) and word != "alpha" for word in piece.words.split()
+    )
+    is_one_slope = (
+        "x" in variables and bool({"w", "weight", "slope"} & variables) and " * " in piece.code
+    )
+    is_through_origin = is_one_slope and not (
+        has_intercept or piece.has_vectors or "[" in piece.code
+    )
+    return is_through_origin or names.is_another_model(piece.words)
+
+
 def why_unread(piece: Piece) -> str:
-    if names.is_another_model(piece.words):
-        return "It seems to be for a model other than least squares, which gdreg cannot check."
+    if is_beyond(piece):
+        return "It seems to be for a model other than least squares with an intercept."
     given = [each.name for each in piece.parameters if each.place != "global" or piece.is_loose]
     return f"gdreg could not work out what to pass for ({', '.join(given)})."

@@ -93,7 +93,9 @@ def _asks_less(piece: Piece, reading: Reading, failure: Any) -> bool:
     if after.X == "columns" or after.y == "row":  # in which a count of the rows may be 1
         return before.X != "columns" and before.y == "flat" and before.container == "array"
     is_plainest = (before.y, before.container) == ("flat", "array")
-    if before.X != "rows" or not (is_plainest or (before.y, before.container) == (after.y, after.container)):
+    if before.X != "rows" or not (
+        is_plainest or (before.y, before.container) == (after.y, after.container)
+    ):
         return False
     if after.X == "single":
         return True

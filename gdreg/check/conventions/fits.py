@@ -11,6 +11,7 @@ from gdreg.check.conventions import names
 from gdreg.check.conventions.calling import Settings, new_rows
 from gdreg.check.conventions.formulas import (
     PENALTY,
+    WRONG_HISTORY,
     cost_words,
     gradient_factor,
     has_ridge,
@@ -47,7 +48,6 @@ from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.diagnosis.wrong_fits import NOT_SIMULTANEOUS
 from gdreg.check.reference import Array
 
-WRONG_HISTORY = "the recorded cost is wrong"
 NEW_ROWS = "wrong on new rows"
 ONE_AT_A_TIME = "the update is not simultaneous"
 _LONG = 20  # steps
@@ -102,7 +102,8 @@ def first_settings(trial: Trial, data: Sample) -> Settings:
 
 def _iterative(trial: Trial) -> Right:
     piece, earlier = trial.piece, trial.fault
-    if earlier and earlier.is_stochastic and piece.is_random and not trial.brief:
+    is_by_rows = piece.is_random or piece.mentions("sgd|stochastic")
+    if earlier and earlier.is_stochastic and is_by_rows and not trial.brief:
         return stochastic(trial)
     try:
         return descent(trial)

@@ -26,6 +26,7 @@ from gdreg.check.conventions.trial import (
 from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.reference import Array
 
+WRONG_HISTORY = "the recorded cost is wrong"
 PENALTY = 0.7  # the λ at which a ridge term is tried
 COSTS = {
     Factor(0.5, -1): "half the mean squared error",
@@ -189,8 +190,13 @@ def gradient(trial: Trial) -> Right:
         return Right("the gradient for one example")
     keep_to(trial, factor)
     outputs = trial.run(trial.sample(0), _PLAIN).outputs.values()
-    if not trial.brief and any(names.is_objective(v.name) and v.values.size == 1 for v in outputs):
-        own = cost(trial).objective.factor
+    has_cost = any(names.is_objective(v.name) and v.values.size == 1 for v in outputs)
+    if has_cost and not trial.brief:
+        try:
+            own = cost(trial).objective.factor
+        except Wrong as fault:
+            fault.grade, fault.finding = Grade.LATE, fault.finding._replace(label=WRONG_HISTORY)
+            raise
         if own not in (None, factor):
             raise mismatch(own, factor)
     if has_ridge(trial):
@@ -199,7 +205,7 @@ def gradient(trial: Trial) -> Right:
             data, _PLAIN
         )
         ridge = penalty(trial, extra, factor, data, lambda theta: 2 * theta)
-    return Right(f"the gradient of {cost_words(factor)}", Objective(factor, ridge))
+    return Right(f"the gradient of {cost_words(factor)}", Objective(factor, ridge), None, has_cost)
 
 
 def cost_words(factor: Factor) -> str:

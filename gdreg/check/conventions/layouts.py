@@ -117,7 +117,10 @@ def _feature_counts(piece: Piece, role: str, meanings: set[str]) -> list[tuple[f
     if "table" in meanings and "X" not in meanings and len(piece.keys) > 1:
         return [(0, len(piece.keys) - 1), (1, 1), (2, 0)]
     if piece.claims_many:
-        return [(0, 0)]
+        is_seen_narrow = all(
+            np.shape(v)[1:] in ((), (1,)) for v in piece.seen.values() if hasattr(v, "shape")
+        )
+        return [(0, 0), (1, 1)] if piece.seen and is_seen_narrow else [(0, 0)]
     if piece.claims_few:
         return [(0.5, 0), (0, 1), (1, 2), (3, 3)]
     if (piece.may_be_narrow or not piece.has_vectors) and role != "scale":

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 from gdreg.check.conventions import names
 from gdreg.check.conventions.examine import Attempt, examine
-from gdreg.check.conventions.fits import NEW_ROWS, ONE_AT_A_TIME, WRONG_HISTORY
+from gdreg.check.conventions.fits import NEW_ROWS, ONE_AT_A_TIME
+from gdreg.check.conventions.formulas import WRONG_HISTORY
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.readings import Reading
 from gdreg.check.conventions.stochastic import NO_ARRIVAL

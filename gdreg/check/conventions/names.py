@@ -102,7 +102,7 @@ _ROLES = {
     "score": r"r2|r ?squared?|rsq|determination|\bscore|\brmse|root mean|\bmae\b|mean absolute",
     "scale": r"normali[sz]|standardi[sz]|scal(e|ing)|z ?score|min ?max",
     "fit": r"descen|\bs?gd\b|\b[mb]+gd\b|\bfit|train|\bstep|update|normal ?eq|closed|\bols\b|least "
-    r"?sq|lstsq|regress|lin ?reg|optimi[sz]|learn\b|solve|minimi[sz]|\bepoch|\blms\b|coef"
+    r"?sq|lstsq|regres|lin ?reg|optimi[sz]|learn\b|solve|minimi[sz]|\bepoch|\blms\b|coef"
     r"|estimate (param|line)|best line",
     "gradient": r"grad|deriv|partial|\bd ?j\b",
     "cost": r"cost|loss|\bmse\b|\bsse\b|\brss\b|squared? err|objective|^j\b|error\b",

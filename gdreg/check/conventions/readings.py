@@ -20,7 +20,7 @@ _TAKES = {
     "cost": _MEASURED,
     "score": _MEASURED,
     "gradient": _MEASURED,
-    "fit": _DATA | _COEFFICIENTS | {*SETTINGS, "momentum", "decay", "new X"},
+    "fit": _DATA | _COEFFICIENTS | {*SETTINGS, "momentum", "decay", "new X", "new y"},
     "scale": {"X", "centre", "spread", "top"},
 }
 _ANYTHING = ("X", "y", "theta", "w", "b", "rate", "steps", "predicted", "errors", "table")
@@ -53,7 +53,8 @@ def readings(piece: Piece, file: str) -> list[Reading]:
         surprise = 0 if role == piece.role else 1.5
         for doubt, meanings in _assignments(piece, role):
             guessed = any(
-                meaning not in (*names.meanings(name), "default", "function", "new X")
+                meaning
+                not in (*names.meanings(name), "default", "function", "new X", "new y", "predicted")
                 for name, meaning in meanings.items()
             )
             is_table = any(k[0] == "X" and v == "X" for k, v in meanings.items())
@@ -122,9 +123,12 @@ def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[st
         yield ("function" if default is REQUIRED else "default"), 0
         return
     suggested: dict[str, float] = dict(names.meanings(name))
-    if names.surely(name, "X") and role == "fit":
-        suggested["new X"] = 0 if {"new", "test"} & set(names.words(name)) else 2
-        suggested["X"] = 2 - suggested["new X"]
+    is_new = bool({"new", "test", "val", "valid"} & set(names.words(name)))
+    for meaning in ("X", "y") if role == "fit" else ():
+        if names.surely(name, meaning):
+            suggested |= {meaning: 2 if is_new else 0, f"new {meaning}": 0 if is_new else 2}
+    if names.surely(name, "y") and role in ("cost", "score"):
+        suggested["predicted"] = 1
     if default is REQUIRED and parameter.place != "global":
         if not any(names.surely(name, each) for each in suggested):
             doubt = UNKNOWN_NAME + bool(suggested)

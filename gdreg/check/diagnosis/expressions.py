@@ -92,6 +92,9 @@ def counts(site: Site, scope: Scope) -> Iterator[Edit]:
         rank, says = Rank.LOOSE, "{it} is fixed, whatever the arguments,"
     else:
         return
+    for name in sorted(site.changing) if rank == Rank.SWAP else ():
+        of_batch = f"{says} where the number of rows in {{A}} is needed"
+        yield site.edit(rank, of_batch, f"len({name})", A=name)
     for unit, count in scope.counts.items():
         yield site.edit(rank, f"{says} where the number of {unit} is needed{result}", count)
 
@@ -113,6 +116,9 @@ def indices(site: Site, scope: Scope) -> Iterator[Edit]:
         if isinstance(inner := node.value, ast.Subscript):
             new = altered(node, value=altered(inner, slice=node.slice), slice=inner.slice)
             yield site.edit(Rank.SWAP, "the row and column indices in {it} are swapped", new)
+        for shift in ("+", "-") if isinstance(node.slice, ast.Name) else ():
+            new = altered(node, slice=_index(f"{text(node.slice)} {shift} 1"))
+            yield site.edit(Rank.OPERATION, "the index in {it} is off by one", new)
         if not isinstance(node.slice, ast.Tuple):
             new = altered(node, slice=_index(f":, {text(node.slice)}"))
             yield site.edit(Rank.SWAP, "{it} picks rows, where columns are needed", new)
@@ -163,7 +169,8 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
         )
     for feature in scope.features if sign(site.parent) not in ("*", "@") else ():
         says = "a factor is missing: {it} is not multiplied by the feature, {A}"
-        yield site.edit(Rank.OPERATION, says, f"{it} * {feature}", A=feature)
+        edit = site.edit(Rank.OPERATION, says, f"{it} * {feature}", A=feature)
+        yield edit._replace(is_omission=True)
     named = {"2": "2"} | {name: f"`{name}`" for name in scope.names}
     named |= {count: f"the number of {unit}" for unit, count in scope.counts.items()}
     if rows := scope.counts.get("rows"):
@@ -171,5 +178,6 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
     for other, words in named.items():
         # A factor goes with a whole product, so it need not be tried with each part of one.
         for operator, says in _OMITTED[2 if sign(site.parent) in ("*", "@") else 0 :]:
-            rank = Rank.OPERATION if other in scope.unused else Rank.ADDITION
+            is_last = isinstance(site.parent, ast.Return) and operator == "+"
+            rank = Rank.OPERATION if other in scope.unused or is_last else Rank.ADDITION
             yield site.edit(rank, says.replace("...", words), f"{it} {operator} {other}")

@@ -32,8 +32,8 @@ from gdreg.check.running import brief, memory_limit, meter, place
 from gdreg.check.student import given, globals_read, is_data
 
 # The search is bounded by work done and not by the clock, so a busy machine says the same.
-BUDGET = 1_200_000  # lines and calls run, over all the trials
-_OVERHEAD = 150  # what compiling one trial counts as
+BUDGET = 2_400_000  # lines and calls run, over all the trials
+_OVERHEAD = 400  # what compiling one trial counts as
 _SPY = "_gdreg_seen"
 
 
@@ -87,8 +87,9 @@ def locate(search: Search) -> list[Slip]:
                     says = _words(edit, source, search)
                     found[line] = Slip(place(*line), says, _label(edit), edit, source)
             if slips := list(found.values()):
-                # What is left out can often be made up for earlier, but is missed where it is used.
-                return slips[::-1] if slips[0].edit.rank == Rank.ADDITION else slips
+                if slips[0].edit.rank == Rank.ADDITION or slips[0].edit.is_omission:
+                    slips.reverse()
+                return slips
     return []
 
 

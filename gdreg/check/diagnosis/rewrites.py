@@ -154,11 +154,11 @@ _RULES = {
         ("A", "A.ravel()", "{it} is two-dimensional, where a flat array is needed"),
         ("A", "A[:, None]", _FLAT),
         ("A", "A()", "{it} is a function that is never called: its brackets are missing"),
-        ("A[B]", "A", "{it} is only a part of {A}, where the whole is needed"),
     ],
     Rank.ADDITION: [
         ("inv(A)", "np.linalg.pinv(A)", "{A} has no inverse: it is not square, or is singular"),
         ("A", "[float(A)]", "{it} is a bare number, where a list that holds it is needed"),
+        ("A[B]", "A", "{it} is only a part of {A}, where the whole is needed"),
         ("A", "-A", "{it} has the wrong sign"),
         ("A", "1 - A", "{it}{means} is used where 1 minus it is needed"),
         ("A", "A[:, 1:]", "{it} includes column 0, which should be left out here"),

@@ -108,7 +108,17 @@ def placement(site: Site, scope: Scope) -> Iterator[Edit]:
             if isinstance(body[k], ast.Return):
                 says = f"the return is inside the {kind}, so the function ends after the first pass"
             new = altered(node, body=body[:k])
-            yield edit(Rank.STRUCTURE, says, body[k], *before, new, *body[k:], *after)
+            # To move a stopping test out of the loop does away with it, and says nothing of it.
+            has_exit = any(isinstance(each, ast.If) for each in body[k:])
+            yield edit(
+                Rank.DETAIL if has_exit else Rank.STRUCTURE,
+                says,
+                body[k],
+                *before,
+                new,
+                *body[k:],
+                *after,
+            )
         for k in range(1, len(after) + 1):
             says = f"the statement is outside the {kind}, so it runs only once, after the last pass"
             new = altered(node, body=body + after[:k])

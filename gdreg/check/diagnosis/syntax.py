@@ -37,6 +37,7 @@ class Edit(NamedTuple):
     node: Any
     changes: Sequence[tuple[Slot, Any]]  # what goes in each slot: nodes, or an expression's text
     parts: Mapping[str, Any] = {}
+    is_omission: bool = False  # which can be made up for early, but is missed where it is used
     renames: tuple[str, ...] = ()  # the old name and the new, if that is all that changes
 
 
