@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from gdreg.check.conventions import doubt
+from gdreg.check.conventions import doubt, names
 from gdreg.check.conventions.agreement import disagreements, misfits
 from gdreg.check.conventions.examine import ANY, Attempt, attempts, description, examine, fitted
 from gdreg.check.conventions.formulas import WRONG_HISTORY
@@ -160,9 +160,11 @@ class _Review:
         piece.may_be_narrow = any(layout.features == 1 for layout in others)
         piece.may_be_transposed = any(layout.X == "columns" for layout in others)
         self.tried[piece] = []
-        if not doubt.is_beyond(piece):
+        if not names.is_another_model(piece.words):
             with time_limit(self.seconds):
                 self.tried[piece] = attempts(piece, readings(piece, self.file))
+        if piece not in self.right and doubt.is_through_origin(piece):
+            self.tried[piece] = []
 
     def faulty_helpers(self, piece: Piece) -> list[str]:
         helpers = {*piece.called, *(member.__qualname__ for member in piece.family[1:])}

@@ -88,7 +88,9 @@ def test_gdregs_own_convention_is_one_among_the_others(source):
     "body", ["np.sum((w * x + b - y) ** 2) / 2 * len(x)", "np.linalg.norm(w * x + b - y)"]
 )
 def test_a_slip_is_not_excused_by_a_shape_in_which_it_is_harmless(body):
-    assert statuses(f"def compute_cost(x, y, w, b):\n    return {body}") == {"compute_cost": "failed"}
+    assert statuses(f"def compute_cost(x, y, w, b):\n    return {body}") == {
+        "compute_cost": "failed"
+    }
 
 
 def test_a_star_for_a_matrix_product_is_not_excused_as_np_matrix():

@@ -69,8 +69,8 @@ def is_surely_wrong(piece: Piece, attempt: Any, top_level: Collection[str]) -> b
     return is_clear and fault.grade == Grade.VALUES and not piece.mentions(_OTHER_OBJECTIVES)
 
 
-def is_beyond(piece: Piece) -> bool:
-    """Whether it is for another model, such as a logistic one, or a single slope with no intercept."""
+def is_through_origin(piece: Piece) -> bool:
+    """Whether its model is one slope and no intercept, which gdreg has no problems for."""
     variables = {n.id for n in piece.nodes if isinstance(n, ast.Name)} | {
         p.name for p in piece.parameters
     }
@@ -80,14 +80,11 @@ def is_beyond(piece: Piece) -> bool:
     is_one_slope = (
         "x" in variables and bool({"w", "weight", "slope"} & variables) and " * " in piece.code
     )
-    is_through_origin = is_one_slope and not (
-        has_intercept or piece.has_vectors or "[" in piece.code
-    )
-    return is_through_origin or names.is_another_model(piece.words)
+    return is_one_slope and not (has_intercept or piece.has_vectors or "[" in piece.code)
 
 
 def why_unread(piece: Piece) -> str:
-    if is_beyond(piece):
+    if is_through_origin(piece) or names.is_another_model(piece.words):
         return "It seems to be for a model other than least squares with an intercept."
     given = [each.name for each in piece.parameters if each.place != "global" or piece.is_loose]
     return f"gdreg could not work out what to pass for ({', '.join(given)})."

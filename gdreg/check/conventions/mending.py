@@ -107,7 +107,8 @@ def _kind(reading: Reading) -> Any:
 def finding_for(piece: Piece, fault: Wrong) -> Finding:
     """The fault in words, with the line that is most to be suspected if no edit mends it."""
     if fault.error:
-        return raised(fault.error, piece.namespace)
+        found = raised(fault.error, piece.namespace)
+        return found._replace(symptom=f"{fault.finding.symptom} {found.symptom}".strip())
     finding = fault.finding
     for source, node, why in _suspects(piece, finding.label):
         where = place(getattr(node, "filename", source.function.__code__.co_filename), node.lineno)

@@ -143,6 +143,8 @@ _RULES = {
         ("A", "np.c_[np.ones(len(A)), A]", "{it} has no column of ones, for the intercept"),
     ],
     Rank.LOOSE: [
+        ("A", "A.ravel()", "{it} is two-dimensional, where a flat array is needed"),
+        ("A", "A[:, None]", _FLAT),
         ("A", "A + 1", "{it}{means} is off by one: it is 1 too small"),
         ("A", "A - 1", "{it}{means} is off by one: it is 1 too large"),
         ("A", "A - np.mean(A, axis=0)", "{it} is not centred: its mean is never subtracted"),
@@ -151,8 +153,6 @@ _RULES = {
         ("A", "np.sum(A, axis=1)", "the entries in each row of {it} are never added up"),
         ("A", "np.mean(A, axis=0)", "{it} is used entry by entry, where its mean is needed"),
         ("A", "np.diag(A)", "all of {it} is used, where only its diagonal is needed"),
-        ("A", "A.ravel()", "{it} is two-dimensional, where a flat array is needed"),
-        ("A", "A[:, None]", _FLAT),
         ("A", "A()", "{it} is a function that is never called: its brackets are missing"),
     ],
     Rank.ADDITION: [
