@@ -1,13 +1,14 @@
 """The checks of the exercises in the course's notebooks."""
 
 import ast
+from collections.abc import ValuesView
 from typing import Any
 
 import numpy as np
 
 from gdreg.check.answers import numbers, shown
 from gdreg.check.exercises import NAMES, Exercise, built_in
-from gdreg.check.judge import answered, judge
+from gdreg.check.judge import Verdict, answered, judge
 from gdreg.course.ipynb import functions
 from gdreg.course.source import Asked, Task, sources, tasks
 from gdreg.support.display import listed
@@ -30,21 +31,10 @@ def answer(number: str, /, **given: Any) -> None:
         raise InputError(
             f"Exercise {number} asks for {listed(list(task.asked))}, not {unknown[0]}."
         )
-    right, blank, faults = [], [], []
-    for name, asked in task.asked.items():
-        value = given.get(name, ...)
-        if value is ...:
-            fault = None
-        elif name in functions(task):
-            fault = _function_fault(task, name, value)
-        else:
-            fault = value_fault(asked, value)
-        if fault is None:
-            blank.append(name)
-        elif fault:
-            faults.append(f"{name}: {fault}")
-        else:
-            right.append(name)
+    verdicts = {name: _verdict(task, name, given.get(name, ...)) for name in task.asked}
+    right = [name for name, verdict in verdicts.items() if verdict.status == "passed"]
+    blank = [name for name, verdict in verdicts.items() if verdict.status == "missing"]
+    faults = [f"{name}: {verdicts[name].message}" for name in verdicts if name not in right + blank]
 
     so_far = f" Right so far: {listed(right)}." if right else ""
     if faults:
@@ -64,10 +54,14 @@ def _task(number: str) -> Task:
     raise InputError(f'The course has no exercise {number!r} to check. Write it as in "3.2".')
 
 
-def _function_fault(task: Task, name: str, function: Any) -> str | None:
-    """What is wrong with it: nothing ("") if it is right, and None if it is not written."""
-    verdict = judge(_exercise(task, name), function)
-    return None if verdict.cause == "not written yet" else verdict.message
+def _verdict(task: Task, name: str, value: Any) -> Verdict:
+    if value is ...:
+        return Verdict("missing")
+    if name in functions(task):
+        verdict = judge(_exercise(task, name), value)
+        return Verdict("missing") if verdict.cause == "not written yet" else verdict
+    fault = _value_fault(task.asked[name], value)
+    return Verdict("failed", fault) if fault else Verdict("passed")
 
 
 def _exercise(task: Task, name: str) -> Exercise:
@@ -84,7 +78,7 @@ def _exercise(task: Task, name: str) -> Exercise:
     return answered(name, namespace[name], problems)
 
 
-def value_fault(asked: Asked, value: Any) -> str:
+def _value_fault(asked: Asked, value: Any) -> str:
     """What is wrong with a value, without giving the right one away. Empty if it is right."""
     if isinstance(asked.right, bool):
         if not isinstance(value, bool | np.bool_):
@@ -101,16 +95,14 @@ def value_fault(asked: Asked, value: Any) -> str:
     got = got.reshape(right.shape)
     if _near(got, right, asked.within):
         return ""
-    return (
-        f"It is not {shown(got, 4) if abs(got).max() > 1e-6 else got}. {_hint(asked, got)}".strip()
-    )
+    return f"It is not {shown(got, 6)}. {_hint(asked, got)}"
 
 
 def _in_order(value: Any) -> Any:
-    """Several results may have been gathered in a dict, or be a table's column."""
+    """Several results may have been gathered in a dict."""
     if isinstance(value, dict):
         value = value.values()
-    return list(value) if isinstance(value, type({}.values())) else value
+    return list(value) if isinstance(value, ValuesView) else value
 
 
 def _hint(asked: Asked, got: Any) -> str:

@@ -279,3 +279,12 @@ def test_a_notebook_that_fails_or_warns_is_not_stored(tmp_path, code):
     with pytest.raises(SystemExit, match=r"(?s)bad\.ipynb was not refreshed.*(by zero|Look out)"):
         REFRESH["refresh"](source, target)
     assert not target.exists()
+
+
+def test_the_progress_bar_is_not_drawn_as_an_error_and_wipes_itself():
+    code = "import gdreg\ngdreg.gradient_descent([0, 1], [1, 3], steps=50, progress=True);"
+    notebook = nbformat.v4.new_notebook(cells=[new_code_cell(code)])
+    REFRESH["execute"](notebook)
+    (output,) = notebook.cells[0].outputs
+    assert output.name == "stdout"
+    assert not output.text.rstrip("\r").rpartition("\r")[2].strip()

@@ -14,12 +14,13 @@ import gdreg
 
 
 def powers_example(rng: np.random.Generator) -> tuple:
-    return rng.normal(3, 2, rng.integers(4, 9)), int(rng.integers(1, 5)), *rng.uniform(1.5, 4, 2)
+    x = rng.normal(3, 2, rng.integers(4, 9)).round(1)
+    return x, int(rng.integers(1, 5)), *rng.uniform(1.5, 4, 2).round(1)
 
 
 def example_data(rng: np.random.Generator, m: int) -> tuple[np.ndarray, np.ndarray]:
-    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, 2))])
-    return X, X @ [1, -2, 0.5] + rng.normal(size=m)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, 2)).round(1)])
+    return X, (X @ [1, -2, 0.5] + rng.normal(size=m)).round(1)
 
 
 def held_out_example(rng: np.random.Generator) -> tuple:

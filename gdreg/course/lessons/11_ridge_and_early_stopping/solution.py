@@ -14,8 +14,8 @@ import gdreg
 
 
 def example_data(rng: np.random.Generator, m: int) -> tuple[np.ndarray, np.ndarray]:
-    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, 3))])
-    return X, X @ [3, -2, 0.5, 1] + rng.normal(size=m)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, 3)).round(1)])
+    return X, (X @ [3, -2, 0.5, 1] + rng.normal(size=m)).round(1)
 
 
 def ridge_example(rng: np.random.Generator) -> tuple:
@@ -29,7 +29,7 @@ def stopping_example(rng: np.random.Generator) -> tuple:
 
 def wide_example(rng: np.random.Generator) -> tuple:
     m = rng.integers(2, 5)
-    return rng.normal(size=(m, m + rng.integers(1, 4))), rng.normal(size=m)
+    return rng.normal(size=(m, m + rng.integers(1, 4))).round(1), rng.normal(0, 3, m).round(1)
 
 
 @gdreg.check.exercise(points=5, examples=ridge_example, forbid=["sklearn"])

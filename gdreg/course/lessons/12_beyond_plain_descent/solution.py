@@ -15,8 +15,8 @@ import gdreg
 
 def example_data(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     m, p = rng.integers(9, 16), rng.integers(4, 6)
-    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1))])
-    return X, X @ rng.normal(0, 2, p) + rng.normal(size=m)
+    X = np.column_stack([np.ones(m), rng.normal(0.5, 1.5, (m, p - 1)).round(1)])
+    return X, (X @ rng.normal(0, 2, p) + rng.normal(size=m)).round(1)
 
 
 def adam_example(rng: np.random.Generator) -> tuple:
