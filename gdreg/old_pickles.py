@@ -78,6 +78,14 @@ def _made_by(module: str, name: str) -> Callable[[Fields], Any]:
     return lambda fields: getattr(import_module(module), name)(**fields)
 
 
+def _animation(old: Fields) -> Any:
+    run, plane = old["run"], old["plane"]
+    return import_module("gdreg.plot").animate(
+        run, frames=max(len(old["entries"]), 2), fps=old["fps"], style=old["style"],
+        coefficients=plane["names"] if len(run.theta) > 2 else None, scaled=plane["bowl"].scaled,
+    )  # fmt: skip
+
+
 def _estimator(fields: Fields) -> Any:
     estimator = import_module("gdreg.sklearn").GradientDescentRegressor()
     estimator.__setstate__(fields)  # the options that it did not have keep their defaults
@@ -111,6 +119,8 @@ _OLD: dict[str, tuple[Callable[[Fields], Any], str]] = {
     "inference.summary.Summary": (_same("Summary"), ""),
     "check.judge.Verdict": (_made_by("gdreg.check.judge", "Verdict"), "status message"),
     "check.results.Results": (_made_by("gdreg.check.results", "Results"), ""),
+    "plot.geometry.Plane": (dict, "bowl columns names optimum least"),
+    "plot.animation.Animation": (_animation, ""),
     "plot.explorer.page.Explorer": (_made_by("gdreg.plot.explorer.page", "Explorer"), ""),
     "sklearn.GradientDescentRegressor": (_estimator, ""),
 }

@@ -64,6 +64,12 @@ def test_old_results_pickle_again_in_todays_form(old):
     }
 
 
+def test_an_old_animation_has_its_frames(old, tmp_path):
+    assert old["animation"].steps == old["frames"]
+    old["animation"].save(tmp_path)
+    assert len(list(tmp_path.glob("*.png"))) == 4
+
+
 def test_the_oldest_protocol_opens():
     run = gdreg.read_pickle(STORED / "version_1_text.pickle")
     assert_allclose(run.thetas[1], [0.8 / 3, 1.1 / 3])

@@ -82,16 +82,27 @@ def _adaptive_rate(settings: Settings, objective: Objective, start: Array) -> fl
     first = max(_first_adaptive_rate(settings, objective, start), last)
     if method.memory == math.inf or first == last:
         return first
-    half_life = min(max(3 * method.memory, 2 * _balanced(objective).condition_number), CAP / 40)
-    return Decay(first, 0, int(round_down(half_life)), last)
+    # Where one coefficient is far steeper than the rest, such steps would send the cost soaring.
+    # So they are up to ten times shorter, and the decay leaves time to cover the distance.
+    columns = _column_lengths(objective)
+    shortening = min(max(float(np.hypot.reduce(columns) / columns.min()) / 5, 1), 10)
+    travel = 3 * shortening / method.rate_share
+    half_life = max(3 * method.memory, 2 * _balanced(objective).condition_number, travel)
+    first = max(round_down(first / shortening), last)
+    return Decay(first, 0, int(round_down(min(half_life, CAP / 40))), last)
 
 
 def _first_adaptive_rate(settings: Settings, objective: Objective, start: Array) -> float:
     """A share of how far the least sensitive coefficient would move to remove the errors."""
     errors = float(np.linalg.norm(objective.errors(start)))
     errors = errors or objective.factor.y_size * math.sqrt(objective.multiple)
-    columns = np.hypot.reduce(objective.R[:, objective.factor.kept], axis=0, initial=0)
-    return round_down(_usable(settings.method.rate_share * errors / float(columns.min())))
+    distance = errors / float(_column_lengths(objective).min())
+    return round_down(_usable(settings.method.rate_share * distance))
+
+
+def _column_lengths(objective: Objective) -> Array:
+    """How much the errors change when one coefficient changes by 1."""
+    return np.hypot.reduce(objective.R[:, objective.factor.kept], axis=0, initial=0)
 
 
 def _balanced(objective: Objective) -> Objective:

@@ -54,6 +54,8 @@ stored = {
     "printed": {name: str(result) for name, result in results.items()},
     "new rows": mtcars.assign(twice=2 * mtcars.wt, same=3.0, speed=mtcars.wt).iloc[:3],
 }
+stored["animation"] = gdreg.plot.animate(runs["formula"], frames=4)
+stored["frames"] = stored["animation"].steps
 stored["predicted"] = {
     name: result.predict(stored["new rows"])
     for name, result in results.items()
