@@ -107,7 +107,7 @@ def _split(name: str, source: str) -> Iterator[Statement]:
         end = len(lines)
         while True:  # take as many whole statements as will parse
             try:
-                nodes = ast.parse("\n" * start + "".join(lines[start:end]), name).body
+                nodes = ast.parse("".join(["\n"] * start + lines[start:end]), name).body
             except (SyntaxError, ValueError) as error:
                 at = min(max((getattr(error, "lineno", 0) or 0) - 1, start), end - 1)
                 if python := _as_python(lines[at]):
