@@ -30,7 +30,7 @@ class NewRows(NamedTuple):
 
     def like(self, data: Reading, variables: Sequence[str]) -> pd.DataFrame:
         """The table, with each of the model's `variables` converted as in the data."""
-        table = self._named(list(data.table.columns), variables)
+        table = self._named(data, variables)
         rows = table.copy()
         for name in variables:
             label = column(table, name)
@@ -41,12 +41,12 @@ class NewRows(NamedTuple):
             rows[label] = table[label].astype(object).map(values)
         return rows
 
-    def _named(self, columns: list[str], variables: Sequence[str]) -> pd.DataFrame:
+    def _named(self, data: Reading, variables: Sequence[str]) -> pd.DataFrame:
         """With no header, columns are matched by position, if there is only one way to do it."""
         table = self.reading.table
         if self.reading.has_header:
             return table
-        width = table.shape[1]
+        columns, width = list(data.table.columns), table.shape[1]
         in_order = list(variables) == [name for name in columns if name in variables]
         names = variables if width == len(variables) and in_order else columns
         if width != len(names):
@@ -54,6 +54,13 @@ class NewRows(NamedTuple):
                 f"It has no header, so its {counted(width, 'column')} cannot be matched with "
                 f"{listed(variables)}. Put the names on its first line."
             )
+        if len(variables) == 1 < width and self.reading.sep == ",":
+            lines = [",".join(map(str, row)) for row in table.to_numpy()]
+            if any(all(number(line, mark) for line in lines) for mark in data.marks | {"."}):
+                raise InputError(
+                    f"It has no header, so {lines[0]} could be one number or several. Put the "
+                    "names on its first line."
+                )
         return table.set_axis(list(names), axis=1)
 
     def _values(self, data: Reading, name: str, texts: list[str]) -> dict[str, Any]:

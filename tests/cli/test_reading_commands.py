@@ -66,6 +66,12 @@ def test_new_rows_are_read_as_the_data_was(run, data, new, expected):
     assert result["predictions"] == approx(expected)
 
 
+@pytest.mark.parametrize(("data", "new"), [(COMMAS, "1,5\n2,5\n"), (POINTS, "1,200\n1,500\n")])
+def test_new_numbers_with_commas_are_not_taken_for_two_columns(run, data, new):
+    assert "could be one number" in run("fit", "data", "--predict", "new", data=data, new=new)
+    assert len(run("fit", "data", "--predict", "new", new="x\n" + new)["predictions"]) == 2
+
+
 def test_codes_for_missing_values_apply_to_new_rows(run):
     files = {"data": POINTS, "new": "x\n-999.0\nlost\n1\n"}
     result = run("fit", "data", "--predict", "new", "--missing=-999", "--missing=lost", **files)
@@ -112,10 +118,10 @@ def test_per_cent_after_a_spreadsheet(run, style):
         ("g,x,y\na,1,2\nb,2,5\nTotal,3,7\n", 0, 3),
         ("g,x,y\na,1,2\n#b,2,5\nc,3,7\n", 0, 3),
         ("g,x,y\nOak,5,250,1\nElm,7,340,5\nAsh,8,100,2\n", 0, 3),
-        ("House prices\nx y\n1 2\n2 5\n3 6\n", 0, 3),
+        ("House Prices\nx y\n1 2\n2 5\n3 6\n", 0, 3),
         ("x,y\n1,2\n-x,3\n2,5\n3,6\n", 0, 3),
         ("x,y\n1,2\n$ ?,3\n2,5\n3,6\n", 0, 3),
-        ("x,y\n1,2\n1,3\n2,5\n2,4\n3+,6\n3+,8\n", 1, 6),
+        ("x,y\n1,2\n1,3\n2,5\n2,4\nmany,6\nmany,8\n", 1, 6),
         ("x,y\nAA,2\nAa,3\nAA,5\nAa,4\n", 0, 4),
         ("x;y\n1.234;2\n2.345;3\n3.456;5\n", 1, 3),
     ],

@@ -46,6 +46,12 @@ SAME = {
     "details with numbers": "Rows,4,\nYear,2020,\nSeed,3,\n" + CSV,
     "group names": "Size,,Money\n" + CSV,
     "title over spaces": "House prices in Leeds\n" + text(" "),
+    "two titles over spaces": "Prices in Leeds\nFrom the survey of the year\n" + text("  "),
+    "a source over spaces": "Source: city council\n" + text(" "),
+    "a sentence over spaces": "House prices today\n" + text(" "),
+    "rule": CSV.replace("price\n", "price\n----------\n") + "==========\n",
+    "markdown": ("|" + text("|", "|\n|")[:-1]).replace("price|\n", "price|\n|---|---:|---|\n"),
+    "footnote with a year": text(" ") + "\nSource: the survey of 2019\n",
     "comments": "# one, two, three\n# 4,5,6\n" + CSV,
     "many comments": "# a remark\n" * 500 + CSV,
     "savetxt": "# " + text(" "),
@@ -121,6 +127,8 @@ def test_open_files_and_odd_names(save):
         ("1,5 2,5\n3,5 4,5\n", {"x1": [1.5, 3.5], "y": [2.5, 4.5]}),
         ("0,1\n1,3\n2,5\n", {"x1": [0, 1, 2], "y": [1, 3, 5]}),
         ("Some data\n1.5,2\n3,4\n", {"x1": [1.5, 3], "y": [2, 4]}),
+        ("1,2,,\n3,4,,\n5,6,,\n7,8,,9\n8,9,,\n", {"x1": [1, 3, 5, 7, 8], "y": [2, 4, 6, 8, 9]}),
+        ("Some data\n1\t2\t3\n2\t5\t6\n", {"x1": [1, 2], "x2": [2, 5], "y": [3, 6]}),
         ("1650,3\n", {"x1": [1650], "y": [3]}),
     ],
 )
@@ -158,7 +166,7 @@ def test_missing_values(save, mark):
     [
         (["EU", "AS"], False), (["EMEA", "APAC"], False), (["Europe", "Asia"], False),
         (["M", "F"], True), (["YES", "NO"], True), (["MALE", "FEMALE"], True),
-        (['"CA"', '"NY"'], True),
+        (['"CA"', '"NY"'], True), (["AS", "AF"], False),
     ],
 )  # fmt: skip
 def test_na_among_words(save, levels, missing):
@@ -191,6 +199,10 @@ def test_truth_values(save):
         ("2019,2020\n1,2\n3,4\n", {"header": True}, {"2019": [1, 3], "2020": [2, 4]}),
         ("2019,2020\n1,2\n", {"header": False}, {"x1": [2019, 1], "y": [2020, 2]}),
         ("g,2019,2020\nA,1,2\n", {"header": 1}, {"g": ["A"], "2019": [1], "2020": [2]}),
+        ("g,2019,2020\nA,1,2\n", {}, {"g": ["A"], "2019": [1], "2020": [2]}),
+        ('"x","y"\n"1",46,148\n"2",54,182\n', {}, {"x": [46, 54], "y": [148, 182]}),
+        ("x,y\nOslo,451,30633\nRome,62,5889\n", {}, {"x": [451, 62], "y": [30633, 5889]}),
+        ("x\n0\n3+\n1\n3+\n0\n", {}, {"x": ["0", "3+", "1", "3+", "0"]}),
         ("a,b\nx,y\n1,2\n", {"header": 2}, {"x": [1], "y": [2]}),
         ("x:y\n1:2\n", {"sep": ":"}, {"x": [1], "y": [2]}),
         ("x\n1,5\n2,5\n", {"sep": "semicolon"}, {"x": [1.5, 2.5]}),

@@ -29,6 +29,8 @@ LONG = GOOD * 100  # longer than the sample that the shape is judged by
         ("Run\nDose\nGrowth Rate\n7 1.5 2\n9 3 4\n", "Line 3 could be names or data"),
         ('"x,y"\n"1,2"\n"3,4"\n', "Each line is one quoted cell"),
         ("town,2019\nA,2\nB,4\n", "Line 1 could be names or data"),
+        ("Oak,1850,1860\nElm,1900,2400\nAsh,950,700\n", "Line 1 could be names or data"),
+        ("id,x,y\n" + "".join(f"{i},5,{i},{i % 10}50\n" for i in range(1, 40)), "is one number"),
         ("x,y\ncm,kg\n" + GOOD, "Line 2 has 'cm'.*units"),
         ("body height,body mass\n(cm),(kg)\n" + GOOD, r"Line 2 has '\(cm\)'.*units"),
         ("a,b\nx,y\n" + GOOD, "header=2"),
@@ -80,6 +82,7 @@ def with_column(*cells, sep=",", above=""):
     [
         (with_column("1.5", "2.o", "3", "4"), "Line 3, column 'z': '2.o' is not a number"),
         (with_column("1o", "2", "3", "4"), "Line 2, column 'z': '1o'"),
+        (with_column("9", "13+", "18", "23"), r"Line 3, column 'z': '13\+'"),
         (with_column("1", "2", "#DIV/0!", "4", above="Title\n\n"), "Line 6.*#DIV/0!"),
         (with_column(*["7"] * 300_000, "seven"), "Line 300002.*'seven'"),
         (with_column("1.5", "2.5", '"3,5"', "4"), "Line 4.*'3,5'.*decimal mark"),

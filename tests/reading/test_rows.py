@@ -94,3 +94,29 @@ def test_text_keeps_a_column_as_typed(save):
     assert lm("y ~ zip + g", table).problem.names == ("(Intercept)", "zip1", "gAA")
     with pytest.raises(InputError, match="text names 'zap', but the columns are 'zip'"):
         read_table(save("zip,y\n1,2\n"), text="zap")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("p,x\ne,x\np,b\n", {"header": False}, {"x1": ["p", "e", "p"], "y": ["x", "x", "b"]}),
+        ("score\nann 7\nbob 4\n", {"header": 1}, {"score": [7, 4]}),
+        ("colour\nann,red\nbob,blue\n", {"header": 1}, {"colour": ["red", "blue"]}),
+        ("note\nin 2001 a\nin 1999 b\n", {"sep": "tab"}, {"note": ["in 2001 a", "in 1999 b"]}),
+    ],
+)
+def test_a_doubtful_first_line_is_asked_about(save, content, options, expected):
+    [(name, value)] = options.items()
+    with pytest.raises(InputError, match=f"Line 1 could be names or data.*{name}={value!r}"):
+        read_table(save(content))
+    assert read_table(save(content), **options).to_dict("list") == expected
+
+
+def test_many_rows_show_that_two_columns_are_not_one_number(save):
+    frame = pd.DataFrame({"age": range(20, 50), "height": range(150, 180)})
+    assert read_table(save(frame.to_csv(index_label=False))).equals(frame)
+
+
+@pytest.mark.parametrize("name", ["All About Eve", "Max"])
+def test_an_ordinary_last_row_is_no_total(save, name):
+    assert not read_table(save(f"g,x,y\nUp,10,20\nJaws,12,40\nBig,9,10\n{name},25,50\n")).attrs

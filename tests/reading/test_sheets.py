@@ -149,17 +149,30 @@ def test_a_vast_sheet_is_refused_before_it_is_built(tmp_path):
         read_table(tmp_path / "vast.xlsx")
 
 
-def test_so_is_an_ods_sheet_with_a_far_cell(tmp_path):
-    write_ods(tmp_path / "near.ods", {"Data": [*TABLE, [], [7]]})
-    empty = b"<table:table-row><table:table-cell></table:table-cell>"
-    many = b'<table:table-row table:number-rows-repeated="900000"><table:table-cell/>'
-    with zipfile.ZipFile(tmp_path / "near.ods") as near:
-        parts = {name: near.read(name) for name in near.namelist()}
-    with zipfile.ZipFile(tmp_path / "far.ods", "w") as far:
+def with_far_ods_cell(folder, rows, columns):
+    write_ods(folder / "near.ods", {"Data": [*TABLE, [], [None, 7]]})
+    with zipfile.ZipFile(folder / "near.ods") as near:
+        parts = {name: near.read(name).decode() for name in near.namelist()}
+    empty = "<table:table-row><table:table-cell></table:table-cell>"
+    cells = f'<table:table-cell table:number-columns-repeated="{columns}"/>'
+    many = f'<table:table-row table:number-rows-repeated="{rows}">{cells}'
+    with zipfile.ZipFile(folder / "far.ods", "w") as far:
         for name, part in parts.items():
-            far.writestr(name, part.replace(empty, many))
+            far.writestr(
+                name, part.replace(empty, many, 1).replace(empty, "<table:table-row>" + cells)
+            )
+    return folder / "far.ods"
+
+
+def test_a_stray_far_cell_in_ods_or_xls_changes_no_fit(tmp_path):
+    write_xls(tmp_path / "far.xls", {"Data": [*TABLE, *[[]] * 20, [None] * 255 + [7]]})
+    for path in tmp_path / "far.xls", with_far_ods_cell(tmp_path, 1_000_000, 200):
+        assert read_table(path).dropna().to_dict("list") == EXPECTED
+
+
+def test_an_ods_cell_past_a_thousand_empty_columns_is_refused(tmp_path):
     with pytest.raises(InputError, match="nearly empty"):
-        read_table(tmp_path / "far.ods")
+        read_table(with_far_ods_cell(tmp_path, 1, 16_000))
 
 
 def test_only_a_spreadsheet_needs_calamine(book, save, monkeypatch):

@@ -88,7 +88,7 @@ def _operator(node: Node) -> str:
 def _refuse_self_crossing(node: Node, power: str) -> NoReturn:
     raise InputError(
         f"In a formula, {label(node)} crosses a term with itself, which adds nothing to the model. "
-        f"For a power, write I({power})."
+        f"For a power of a number, write I({power.replace(':', ' * ')})."
     )
 
 

@@ -69,9 +69,10 @@ def read(source: Source, options: Options, expected: Sequence[str] = ()) -> Read
     notes: list[str] = []
     try:
         raw = read_bytes(source)
-        if isinstance(raw, bytes):
-            refuse_other_formats(raw)
-        if isinstance(raw, bytes) and is_spreadsheet(raw):
+        if isinstance(raw, str):
+            raw, options = raw.encode(errors="replace"), options._replace(encoding="utf-8")
+        refuse_other_formats(raw)
+        if is_spreadsheet(raw):
             data = sheet_as_csv(raw, options, notes)
             options = options._replace(sep=",")
         elif options.sheet is not None:

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from gdreg.data.reading.cells import decimal_mark, is_missing, is_number, number, shown
+from gdreg.data.reading.cells import decimal_mark, is_missing, is_number, number
 from gdreg.data.reading.column import Column, Context
 from gdreg.data.reading.options import option
 
 MOST_MISTAKES = 20  # that are noted for one column
+_OPEN_ENDED = re.compile(r"\d+ ?(\+|or more)|[<>]=? ?\d+")  # the end of a scale such as 1, 2, 3+
 
 
 def holds_numbers(column: Column, missing: list[str]) -> bool:
@@ -18,6 +19,8 @@ def holds_numbers(column: Column, missing: list[str]) -> bool:
     counts = {t: n for t, n in column.sample().items() if not is_missing(t) and t not in missing}
     if not counts:  # only marks, of which + and -, or * and **, would be levels
         return len({text for text in column.texts if text.startswith("*")}) < 2
+    if len(counts) <= 12 and any(n > 1 and _OPEN_ENDED.fullmatch(t) for t, n in counts.items()):
+        return False
     return sum(n for text, n in counts.items() if is_number(text)) * 2 >= sum(counts.values())
 
 
@@ -99,14 +102,14 @@ def _note_mistake(column: Column, text: str, count: int, other_unit: bool, mark:
         )
     more = f" The column has {count - 1:,} more like it." if count > 1 else ""
     keep = f"If the column holds categories, set {option('text', column.name)}."
-    column.note([text], f"{column.place(text)}: {shown(text)} {fault}.{more} {keep}")
+    column.note([text], f"{fault}.{more} {keep}")
 
 
 def _note_doubt(column: Column, text: str) -> None:
     point, comma = (found.value for mark in ".," if (found := number(text, mark)))
     column.note(
         [text],
-        f"{column.place(text)}: {shown(text)} could mean {point:g} or {comma:g}. For the first, "
+        f"could mean {point:g} or {comma:g}. For the first, "
         f"set {option('decimal', '.')}; for the second, {option('decimal', ',')}.",
     )
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from gdreg.data.reading.cells import MISSING_MARKS, has_number, is_number, shown
+from gdreg.data.reading.cells import MISSING_MARKS, is_number, shown
 from gdreg.data.reading.layout import Layout
-from gdreg.data.reading.lines import is_comment, ragged, rows_of
+from gdreg.data.reading.lines import RULE, is_comment, ragged, rows_of
 from gdreg.data.reading.options import ALL_ROWS, SPACES, Options
 from gdreg.support.display import counted
 from gdreg.support.errors import InputError
@@ -21,10 +21,8 @@ NO_MARK = "\x01"  # As pandas' decimal mark, this leaves every fraction as text.
 
 # Before 3.1, pandas rounds long numbers wrongly unless asked not to, which is slower.
 _ROUNDS_LONG_NUMBERS = tuple(map(int, re.findall(r"\d+", pd.__version__)[:2])) < (3, 1)
-_LONG = re.compile(r"[\d.,]{17}|\d[eE][-+]?\d\d")
-_COMMENT = (
-    r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?]|#+(?![ #]))|% |// )"  # but not a spreadsheet's #N/A or ####
-)
+# The start of a row that is commented out, but not a spreadsheet's #N/A, #DIV/0! or ####.
+_COMMENT = r"[ \t]*(?:#(?!N/A|[A-Z/0]+[!?]|#+(?![ #]))|% |// )"
 
 
 class Survey(NamedTuple):
@@ -58,7 +56,7 @@ class Body:
         numeric = [j for j in self.layout.numeric if j not in text]
         if any(map(is_number, missing)):  # -999 must match -999.0 too, which `amounts` sees to.
             numeric = []
-        absent = [*MISSING_MARKS, *missing, "-", "--", "---", "*", "**", "***"]
+        absent = ["", *MISSING_MARKS, *missing, "-", "--", "---", "*", "**", "***"]
         frame = self._read(numeric, mark, absent)
         plain = [j for j in numeric if frame[j].dtype.kind in "if"]
         return frame if plain == numeric else self._read(plain, mark, absent)
@@ -73,7 +71,7 @@ class Body:
             "decimal": mark,
             "skipinitialspace": self.data.find(b" ", self.offset) >= 0,  # it slows the parser
         }
-        if _ROUNDS_LONG_NUMBERS and self._has_long_numbers(mark):
+        if _ROUNDS_LONG_NUMBERS:
             options["float_precision"] = "round_trip"
         memory = io.BytesIO(self.data)
         memory.seek(self.offset)
@@ -90,16 +88,6 @@ class Body:
                 ) from error
             self.width = self._survey.widest
             return self._read(numeric, mark, absent)
-
-    def _has_long_numbers(self, mark: str) -> bool:
-        """The fast parser counts leading zeros among its 17 digits, so it can read a tiny number
-        as 0. Those are looked for in every row, and other long numbers only in the sample."""
-        if any(_LONG.search(" ".join(row.cells)) for row in self.layout.sample):
-            return True
-        zeros = f"{mark}0000".encode()
-        first = self.data.find(zeros, self.offset)
-        tiny = re.compile(re.escape(zeros) + rb"\d{12}")
-        return first >= 0 and bool(tiny.search(self.data, first))
 
     def rows_of_data(self, frame: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         """Leave out empty rows, comments and footnotes, and refuse a ragged row."""
@@ -150,11 +138,11 @@ class Body:
                 if not (self.layout.new_rows and (fits or width == 1)):
                     empty.append(i)
                     footnotes = footnotes or set()
-            elif unlike_data and is_comment(row.text):
+            elif unlike_data and (is_comment(row.text) or RULE.fullmatch(row.text)):
                 comments.add(i)
             else:
                 first_ragged = first_ragged or (None if fits else row)
-                if footnotes is not None and unlike_data and not has_number(row.cells):
+                if footnotes is not None and unlike_data and _is_mostly_words(row.cells):
                     footnotes.add(i)
                 elif first_ragged:  # Data follow it, so it was no footnote.
                     raise ragged(first_ragged, width, self.sep)
@@ -171,6 +159,10 @@ class Body:
                     )
             comments.update(marked)
         return Survey(lines, empty, comments | (footnotes or set()), widest)
+
+
+def _is_mostly_words(cells: list[str]) -> bool:
+    return sum(map(is_number, cells)) * 2 < sum(map(bool, cells))
 
 
 def is_text(column: pd.Series) -> bool:

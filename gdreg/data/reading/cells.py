@@ -22,7 +22,7 @@ _IN_BRACKETS = re.compile(rf"\( *({_MONEY}.*|.*{_MONEY}) *\)|({_MONEY}) *\((.*)\
 _PLAIN = str.maketrans("\u00a0\u2009\u202f\u2212\u2013\u2019", "   --'")
 _BARE = {".": str.maketrans("", "", ", '"), ",": str.maketrans(",", ".", ". '")}
 
-MISSING_MARKS = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "?", ".")
+MISSING_MARKS = {"NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
 _MISSING = re.compile(r"(?i)|n\.?a\.?|#?n/a|<na>|nan|null|\?+|\.+|\*+|[-\u2013\u2014]+")
 
 

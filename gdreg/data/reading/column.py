@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from gdreg.data.reading.cells import shown
 from gdreg.data.reading.options import Options
 from gdreg.data.trouble import Trouble
 
@@ -47,11 +48,10 @@ class Column:
         """The first line on which the column holds this text."""
         return self._line(int(self._rows[np.argmax(self.codes == self.texts.index(text))]))
 
-    def place(self, text: str) -> str:
-        return f"Line {self.line(text)}, column {self.name!r}"
-
-    def note(self, cells: list[str], message: str) -> None:
-        self.trouble.append((cells, message))
+    def note(self, cells: list[str], fault: str) -> None:
+        """Note trouble that lasts while the column holds these cells. The first is named."""
+        place = f"Line {self.line(cells[0])}, column {self.name!r}"
+        self.trouble.append((cells, f"{place}: {shown(cells[0])} {fault}"))
 
 
 def tidy(text: str) -> str:

@@ -1,16 +1,28 @@
 """Where the table starts and what its columns are called, judged from its first rows."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice, takewhile
 from typing import NamedTuple
 
 from gdreg.data.reading.cells import has_number, is_number, is_words, shown
-from gdreg.data.reading.header import is_header, kinds, names_above, refuse_units, with_labels
-from gdreg.data.reading.lines import COLUMN_LIMIT, Row, is_comment, rows_of, sample_size
+from gdreg.data.reading.header import (
+    is_header,
+    is_short_header,
+    kinds,
+    names_in_title,
+    names_or_data,
+    refuse_extra_cell,
+    refuse_units,
+)
+from gdreg.data.reading.lines import COLUMN_LIMIT, RULE, Row, is_comment, rows_of, sample_size
 from gdreg.data.reading.options import SPACES, Options
 from gdreg.support.display import counted
 from gdreg.support.errors import InputError
+
+# Among spaces, punctuation or the capitals of a sentence tell a title from a header.
+_PROSE = re.compile(r'[,:;] |^\s*[^\w\s"]|^[A-Z][a-z]+( [a-z]+)+$')
 
 
 class Layout(NamedTuple):
@@ -38,19 +50,28 @@ def find_layout(
     above, rows = comments + rows[:top], rows[top:]
     if header is None:
         header = not set(expected).isdisjoint(rows[0].cells) or is_header(rows, width, numeric)
-        named = header and (bool(numeric) or sep != SPACES)
-        if names := names_above(above, rows, named, width, sep):
-            rows, header = [names, *rows], True
+        if header and sep == SPACES and _ends_a_list([*above, rows[0]], width):
+            raise names_or_data(rows[0])
+        if above and above[-1].line == rows[0].line - 1 and not (header and numeric):
+            title = above[-1]
+            if top == 1 and is_short_header(title, rows, width, sep):
+                rows, header = [title, *rows], True
+            elif not header and (names := names_in_title(title, width, sep)):
+                rows, header = [names, *rows], True
     if skipped := sum(row.line < rows[0].line for row in above):
         notes.append(f"{counted(skipped, 'line')} above the table skipped")
     if header:
         names, *rows = rows
+        if rows and not expected and RULE.fullmatch(rows[0].text):
+            del rows[0]
         if not rows:
             raise InputError(f"It has no rows of data under {shown(names.text)}.")
         if not options.all_rows:
             refuse_units(rows[0], numeric)
         if len(names.cells) == width - 1 == _filled_width(rows, width) - 1:
-            names = with_labels(names, rows, sep, options.header is not None)
+            if options.header is None:
+                refuse_extra_cell(names, rows, sep)
+            names = names._replace(cells=["", *names.cells])
         width = _filled_width([names], len(names.cells))
     else:
         names, width = None, _filled_width(rows, width)
@@ -100,11 +121,6 @@ def _count_titles(rows: list[Row], width: int, numeric: list[int], sep: str, nam
     filled = [sum(map(bool, row.cells)) for row in rows]
     usual = sorted(filled)[len(filled) * 3 // 4]
 
-    def is_full_of_data(i: int) -> bool:
-        words, numbers = kinds(rows[i], numeric)
-        full = len(rows[i].cells) >= width and filled[i] >= usual
-        return full and not words and bool(numbers or not numeric)
-
     def could_be_names(i: int) -> bool:
         cells, (words, numbers) = rows[i].cells, kinds(rows[i], numeric)
         needed = usual - 1 if not cells[0] or len(cells) == width - 1 else usual  # over row labels
@@ -117,21 +133,34 @@ def _count_titles(rows: list[Row], width: int, numeric: list[int], sep: str, nam
             return bool(numbers) and not any(map(is_words, cells))  # a ragged row
         return bool(numbers) or (not words and filled[i] + 1 >= usual)
 
-    # The data begin at the latest where three full rows follow one another.
-    full = [is_full_of_data(i) for i in range(len(rows))]
-    end = next((i for i in range(len(rows)) if all(full[i : i + 3])), len(rows) - 1)
+    # The data begin at the latest where three rows with no word among their numbers follow.
+    clean = [could_be_data(i) and not kinds(row, numeric)[0] for i, row in enumerate(rows)]
+    end = next((i for i in range(len(rows)) if all(clean[i : i + 3])), len(rows) - 1)
     candidates = list(filter(could_be_names, range(end + 1))) if named else []
     if not candidates:
         return next(filter(could_be_data, range(end)), end)
     top = candidates[0]
     for i in candidates[1:]:
-        if not any(full[top:i]) and _is_title_over(rows[top], rows[i], rows[i - 1], sep):
+        if any(clean[top:i]):
+            break
+        after_gap = rows[i].line > rows[i - 1].line + 1
+        after_title = i - 1 not in candidates and not could_be_data(i - 1)
+        if after_gap or after_title or _is_title(rows[top], rows[i], sep):
             top = i
     return top
 
 
-def _is_title_over(first: Row, last: Row, before_last: Row, sep: str) -> bool:
+def _is_title(first: Row, last: Row, sep: str) -> bool:
     """Of two rows of words: whether the first is plainly a title, and the last the names."""
-    set_apart = last.line > before_last.line + 1
-    prose = sep != SPACES and f"{sep} " in first.text and f"{sep} " not in last.text
-    return set_apart or prose or len(set(first.cells) - {""}) < len(set(last.cells) - {""})
+    prose = _PROSE if sep == SPACES else re.compile(re.escape(sep) + " ")
+    if prose.search(first.text) and not prose.search(last.text):
+        return True
+    return len(set(first.cells) - {""}) < len(set(last.cells) - {""})
+
+
+def _ends_a_list(rows: list[Row], width: int) -> bool:
+    """Whether the last row could be the last in a list of the columns' names, one to a line."""
+    count = max(width, 3)
+    lines = [row.text.strip() for row in rows if row.line > rows[-1].line - count]
+    names = [text for text in lines if not is_comment(text) and ": " not in text]
+    return len(names) == count and not re.search(r"\s\s|\t", names[-1])

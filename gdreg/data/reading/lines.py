@@ -14,6 +14,7 @@ from gdreg.support.errors import InputError
 
 COLUMN_LIMIT = 10_000
 LINE_LIMIT = 1_000_000  # characters
+RULE = re.compile(r"(?=.*[-=]{3})[-=+|:,;\s]*")  # as is drawn under a header
 
 
 class Row(NamedTuple):
@@ -107,20 +108,27 @@ def _find_separator(data: bytes, start: int) -> str:
             if even * 2 > len(lines) and sep != SPACES and (not spaced or even > votes[SPACES]):
                 return sep
         return SPACES if spaced else ","
-    if likely[0] == "\t":
-        if "," in likely and all(",\t" in line for line in lines[-3:]):
-            return ","
-        # Spaces may be mixed in if the rows are uneven by tabs, or if no header fits them.
-        body = [i for i, row in enumerate(splits[SPACES]) if has_number(row)]
-        widths = {len(splits["\t"][i]) for i in [max(min(body, default=0) - 1, 0), *body]}
-        if votes[SPACES] == len(body) and len(widths) > 1:
-            return SPACES
+    if likely[0] == "\t" and "," in likely and all(",\t" in line for line in lines[-3:]):
+        return ","
+    if likely[0] == "\t" and _spaces_stand_for_tabs(splits["\t"], splits[SPACES]):
+        return SPACES
     if likely[:2] == [",", SPACES]:  # The commas may be in numbers: `1,5 2,5`, but not `Week 1,5`.
         last = [cell for cell in splits[SPACES][-1] if "," in cell and " " not in cell]
         telling = len(last) > 1 or is_number(splits[SPACES][-1][0])
         if all(map(is_number, last)) and (telling or _even(splits[SPACES]) > _even(splits[","])):
             return SPACES
     return likely[0]
+
+
+def _spaces_stand_for_tabs(by_tabs: list[list[str]], by_spaces: list[list[str]]) -> bool:
+    """Whether the rows of numbers, and the header over them, are even only if split at both."""
+    body = [i for i, row in enumerate(by_spaces) if has_number(row)]
+    if len({len(by_spaces[i]) for i in body}) != 1:
+        return False
+    above = max(body[0] - 1, 0)
+    if by_spaces[body[0]] == by_tabs[body[0]] and len(by_spaces[above]) != len(by_spaces[body[0]]):
+        above = body[0]  # It is a title.
+    return len({len(by_tabs[i]) for i in [above, *body]}) > 1
 
 
 def _refuse_quoted_lines(lines: list[str]) -> None:

@@ -19,7 +19,8 @@ from gdreg.support.errors import InputError
 EMPTY_CELL_LIMIT = 5_000_000  # in the rectangle from A1 to a sheet's last value
 
 _FILLED_CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*><[vif]')
-_FAR_ODS_ROW = re.compile(rb'(?s)rows-repeated="\d{6,}"(?:(?!</table:table>).)*?office:value-type')
+_MANY_ODS_ROWS = re.compile(rb'rows-repeated="\d{4,}"([^>]*>(\s*<[^>]*/>)*\s*</table:table-row>)')
+_FAR_ODS_CELL = re.compile(rb'columns-repeated="\d{4,}"[^>]*/>\s*<[^>]*value-type')
 _VAST = "A sheet is vast and nearly empty. Delete its far cells, or copy the table to a new file."
 
 Rows = list[list[Any]]
@@ -44,8 +45,7 @@ def sheet_as_csv(data: bytes, options: Options, notes: list[str]) -> bytes:
             # Newer versions announce a change about merged cells, which are not used here.
             warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-            pages = {name: book.get_sheet_by_name(name) for name in _names(book, options.sheet)}
-        sheets = {name: page.to_python(skip_empty_area=False) for name, page in pages.items()}
+            sheets = {name: _rows(book, name) for name in _names(book, options.sheet)}
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError) as error:
         raise InputError(
             f"It is not a spreadsheet that can be opened ({error}). If it is a zip archive, "
@@ -60,28 +60,39 @@ def sheet_as_csv(data: bytes, options: Options, notes: list[str]) -> bytes:
     return text.getvalue().encode()
 
 
+def _rows(book: Any, name: str) -> Rows:
+    """An empty row has no cells, so that many of them cost little."""
+    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    return [row if row.count("") < len(row) else [] for row in rows]
+
+
 def _without_far_cells(data: bytes, notes: list[str]) -> bytes:
-    """calamine holds the whole rectangle up to the last value, which one stray cell makes vast."""
+    """calamine holds the whole rectangle up to the last value, which one stray cell makes vast.
+
+    In ods, long runs of empty rows are shortened. In xlsx, the stray cells are left out.
+    """
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         refuse_size(sum(member.file_size for member in archive.infolist()))
         parts = {name: archive.read(name) for name in archive.namelist()}
-    if _FAR_ODS_ROW.search(parts.get("content.xml", b"")):
-        raise InputError(_VAST)
-    skipped = []
+    changed = {}
+    if ods := parts.get("content.xml"):
+        if _FAR_ODS_CELL.search(ods):
+            raise InputError(_VAST)
+        changed["content.xml"] = _MANY_ODS_ROWS.sub(rb'rows-repeated="999"\1', ods)
     for name in fnmatch.filter(parts, "xl/worksheets/*.xml"):
-        for cell in _far_cells(parts[name]):
-            parts[name] = re.sub(rb'(?s)<c [^>]*?\br="%s".*?</c>' % cell, b"", parts[name], count=1)
-            skipped.append(cell.decode())
-    if not skipped:
+        if far := _far_cells(parts[name]):
+            cells = rb'(?s)<c [^>]*?\br="(%s)".*?</c>' % "|".join(far).encode()
+            changed[name] = re.sub(cells, b"", parts[name])
+            notes.append(f"{listed(far, most=3)} skipped, far from the other cells")
+    if not changed:
         return data
-    notes.append(f"{listed(skipped, most=3)} skipped, far from the other cells")
     with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-        for name, part in parts.items():
+        for name, part in (parts | changed).items():
             archive.writestr(name, part)
     return packed.getvalue()
 
 
-def _far_cells(sheet: bytes) -> list[bytes]:
+def _far_cells(sheet: bytes) -> list[str]:
     """The few cells that lie past 1,000 empty rows or 100 empty columns."""
     cells = _FILLED_CELL.findall(sheet)
     rows = {int(row) for _, row in cells}
@@ -92,7 +103,7 @@ def _far_cells(sheet: bytes) -> list[bytes]:
         if max(rows) * max(columns.values()) > EMPTY_CELL_LIMIT + 10 * len(cells):
             raise InputError(_VAST)
         return []
-    return far
+    return [cell.decode() for cell in far]
 
 
 def _column_number(letters: bytes) -> int:

@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,15 +14,8 @@ SIZE_LIMIT = 10**9  # bytes
 
 Source = str | os.PathLike[str] | IO[Any]
 
-_NOT_TABLES = {
-    "a PDF": rb"%PDF",
-    "an image": rb"\x89PNG|\xff\xd8\xff|GIF8[79]a",
-    "HTML or XML": rb"(?i)\s*<(?:[!?]|html|table|head|body|div|svg)",
-    "JSON": rb'\s*(?:\{\s*"|\[\s*[\[{])',
-    "an RTF document": rb"\{\\rtf",
-}
 # How each kind of file starts, and the call that loads it.
-_OTHER_PROGRAMS = [
+_OTHER_FORMATS = [
     ("a MATLAB 7.3", rb"MATLAB 7\.3 MAT", "h5py.File(path)"),
     ("a MATLAB", rb"MATLAB 5\.0 MAT", "scipy.io.loadmat(path)"),
     ("a NumPy", rb"(?s)\x93NUMPY|PK\x03\x04.{26}[^\0]{1,99}\.npy", "numpy.load(path)"),
@@ -31,6 +25,7 @@ _OTHER_PROGRAMS = [
     ("an SPSS", rb"\$FL[23]", "pandas.read_spss(path)"),
     ("an R data", rb"RD[ABX]\d\n|X\n\0\0\0", "pyreadr.read_r(path)"),
 ]
+_DOCUMENT = rb'(?i)%PDF|\{\\rtf|\s*(<([!?]|html|table|head|body|div)|\{\s*"|\[\s*[\[{])'
 
 
 def read_bytes(source: Source) -> bytes | str:
@@ -62,14 +57,19 @@ def refuse_size(size: int) -> None:
         raise InputError(f"It holds more than the limit of {SIZE_LIMIT / 1e9:g} GB.")
 
 
-def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
+def as_utf8(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
     """The text as the parser takes it: the very same object, if nothing had to change."""
-    if isinstance(data, str):
-        data = data.encode(errors="replace")
-    else:
-        data = _recoded(data.removesuffix(b"\x1a"), encoding, notes)  # MS-DOS ends files so.
-    data = data.removeprefix(b"\xef\xbb\xbf")  # A byte-order mark is not part of any cell.
-    refuse_other_formats(data)
+    data = data.removesuffix(b"\x1a")  # MS-DOS ends files so.
+    try:
+        text, name = decode(data, encoding)
+    except InputError as error:
+        raise InputError(
+            f"{error} Save it as CSV in UTF-8, or name its encoding, such as "
+            f"{option('encoding', 'gbk')}."
+        ) from None
+    data = data.removeprefix(BOM_UTF8) if name == "utf-8" else text.encode(errors="replace")
+    if name != "utf-8" and not encoding:
+        notes.append(f"encoding {name}")
     if re.search(rb"\r[^\n]", data[:100_000]):
         data = re.sub(rb"\r+\n|\r", b"\n", data) if b"\n" in data else data.replace(b"\r", b"\n")
     if data.endswith((b"\n\n", b"\n\r\n")):
@@ -83,24 +83,9 @@ def as_utf8(data: bytes | str, encoding: str | None, notes: list[str]) -> bytes:
     return data
 
 
-def _recoded(data: bytes, encoding: str | None, notes: list[str]) -> bytes:
-    try:
-        text, name = decode(data, encoding)
-    except InputError as error:
-        raise InputError(
-            f"{error} Save it as CSV in UTF-8, or name its encoding, such as "
-            f"{option('encoding', 'gbk')}."
-        ) from None
-    if name == "utf-8":
-        return data
-    if not encoding:
-        notes.append(f"encoding {name}")
-    return text.encode(errors="replace")
-
-
 def refuse_other_formats(raw: bytes) -> None:
-    head = raw[:1000]
-    for kind, start, call in _OTHER_PROGRAMS:
+    head = raw[:1000].removeprefix(BOM_UTF8)
+    for kind, start, call in _OTHER_FORMATS:
         if re.match(start, head):
             raise InputError(
                 f"It is {kind} file. In Python, load it with {call} and give gdreg the table or "
@@ -111,6 +96,5 @@ def refuse_other_formats(raw: bytes) -> None:
             "It is compressed, as R data files are. Load an .rds or .RData file in Python with "
             "pyreadr.read_r(path). Unpack any other first."
         )
-    for kind, start in _NOT_TABLES.items():
-        if re.match(start, head):
-            raise InputError(f"It is {kind}, not a table. Save the data as CSV or xlsx.")
+    if re.match(_DOCUMENT, head):
+        raise InputError("It is HTML, JSON, PDF or RTF, not a table. Save the data as CSV or xlsx.")

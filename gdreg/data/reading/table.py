@@ -104,9 +104,10 @@ def _names(body: Body, frame: pd.DataFrame, notes: list[str]) -> dict[int, str]:
         filled = frame[j][~is_empty(frame[j])]
         if filled.empty:
             continue
-        if not header or not names:
+        dense = len(filled) * 2 >= len(frame)
+        if not names or (not header and (dense or j - 1 in names)):
             names[j] = LABELS
-        elif len(filled) * 2 >= len(frame) or j < body.layout.width:
+        elif header and (dense or j < body.layout.width):
             names[j] = f"column{j + 1}"
             notes.append(f"a column with no name is called column{j + 1}")
         elif j == body.layout.width and is_number(cell := str(filled.iloc[0]).removesuffix(".0")):
@@ -138,10 +139,11 @@ def _named(
 ) -> pd.DataFrame:
     """Put the names and the row labels in place. A repeated name is trouble for its columns."""
     first = min(names)
-    labelled = names[first] == LABELS
-    table.index = pd.Index(table.pop(first)).rename(None) if labelled else pd.RangeIndex(len(table))
-    if labelled:
+    if names[first] == LABELS:
+        table.index = pd.Index(table.pop(first)).rename(None)
         notes.append("the first column is row labels")
+    else:
+        table.index = pd.RangeIndex(len(table))
     places: dict[str, int] = {}
     for j in table:
         while (other := places.setdefault(names[j], j)) != j:

@@ -12,8 +12,8 @@ from gdreg.data.reading.cells import shown
 from gdreg.data.reading.options import ALL_ROWS
 from gdreg.data.trouble import Trouble
 
-_TOTAL = re.compile(r"(?i)\b((sub)?totals?|totale|totaal|sum|summe|somme|gesamt|overall|all)\b")
-_SUMMARY = re.compile(_TOTAL.pattern + r"|\b(means?|average|avg|median|sd|stdev|min|max|count)\b")
+_TOTAL = re.compile(r"(?i)\b((sub)?total[es]?|totaal|sum|summe|somme|gesamt)\b")
+_SUMMARY = re.compile(_TOTAL.pattern + r"|\b(overall|all|means?|average|avg|median|sd|stdev)\b")
 
 
 def note_totals(
@@ -34,7 +34,7 @@ def note_totals(
             if _SUMMARY.search(label := column.iloc[i].strip()) and (
                 (i > 0 and j in amounts)
                 or (_TOTAL.search(label) and any(_is_sum(v, i, 0.55) for v in filled))
-                or sum(_is_mean(v, i) for v in filled) * 2 > len(filled)
+                or sum(_is_mean(v, i) or _is_sum(v, i, 0.01) for v in filled) * 2 > len(filled)
             ):
                 found[i] = f"it says {shown(label)}"
     for (i, why), j in product(found.items(), amounts):

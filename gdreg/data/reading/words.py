@@ -8,15 +8,14 @@ import numpy as np
 import pandas as pd
 
 from gdreg.data.formula.values import alphabetical
-from gdreg.data.reading.cells import is_missing, shown
+from gdreg.data.reading.cells import MISSING_MARKS, is_missing, shown
 from gdreg.data.reading.column import MOST_LEVELS, Column, Context
 from gdreg.data.reading.options import option
 
 _TRUTH = {"true": True, "false": False}
-_MISSING_WORDS = {"NA", "N/A", "n/a", "N/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?", "."}
 _RUN = re.compile(r"\*+|[-\u2013\u2014]+")
 # Beside one of these, NA is North America or Namibia.
-_REGIONS = {"EU", "EMEA", "APAC", "LATAM", "EUROPE", "ASIA", "ZA", "ZW", "BW", "GB"}
+_REGIONS = {"EU", "EMEA", "APAC", "LATAM", "EUROPE", "ASIA", "AF", "ZA", "ZW", "BW", "GB"}
 
 
 def as_words(column: Column, context: Context, as_typed: bool) -> Any:
@@ -25,7 +24,7 @@ def as_words(column: Column, context: Context, as_typed: bool) -> Any:
     absent = {"", *(given or [])}
     if len(texts) > MOST_LEVELS and not as_typed:
         cells = np.array(texts, dtype=object)
-        cells[pd.Index(cells, dtype=object).isin(absent | _MISSING_WORDS)] = np.nan
+        cells[pd.Index(cells, dtype=object).isin(absent | MISSING_MARKS)] = np.nan
         return cells[column.codes]
     filled = [text for text in texts if not is_missing(text) and text not in absent]
     if not as_typed and filled and all(text.lower() in _TRUTH for text in filled):
@@ -44,7 +43,7 @@ def as_words(column: Column, context: Context, as_typed: bool) -> Any:
 def _other_marks(column: Column, context: Context, given: set[str]) -> set[str]:
     """The other marks that mean "missing" here. Among words, some of them can be words."""
     runs = set(filter(_RUN.fullmatch, column.texts))
-    absent = _MISSING_WORDS.intersection(column.texts) - given
+    absent = MISSING_MARKS.intersection(column.texts) - given
     if len({run for run in runs if "*" in run}) < 2 and "+" not in column.texts:
         absent |= runs
     if "NA" in absent and not _REGIONS.isdisjoint(map(str.upper, column.texts)):
@@ -62,8 +61,8 @@ def _note_other_spellings(column: Column, levels: list[str]) -> None:
         twin = first.setdefault(key, level)
         if twin != level and len(column.trouble) < 20:
             column.note(
-                [twin, level],
-                f"{column.place(level)}: {shown(level)} and {shown(twin)} (line "
+                [level, twin],
+                f"and {shown(twin)} (line "
                 f"{column.line(twin)}) would be fitted as two levels. Spell them alike or, if they "
                 f"do differ, set {option('text', column.name)}.",
             )
