@@ -12,8 +12,6 @@ from gdreg.data.reading.cells import shown
 from gdreg.data.reading.options import Options
 from gdreg.data.trouble import Trouble
 
-MOST_LEVELS = 20_000  # A column with more is a column of names, which no model can use.
-
 
 class Context(NamedTuple):
     """What the rest of the file, and the user's options, say about any one column."""
@@ -31,10 +29,7 @@ class Column:
         self.name, self._rows, self._line = name, cells.index, line
         self.trouble: list[Trouble] = []
         self.unit = ""  # a currency sign or "%", once `as_numbers` has found one
-        if len(cells) > MOST_LEVELS and cells.iloc[:MOST_LEVELS].is_unique:  # nothing to save
-            self.codes, raw = np.arange(len(cells)), cells.tolist()
-        else:
-            self.codes, raw = pd.factorize(cells.to_numpy())
+        self.codes, raw = pd.factorize(cells.to_numpy())
         self.texts: list[str] = list(map(str.strip, raw))
         if not all(map(str.isascii, self.texts)):
             self.texts = list(map(tidy, self.texts))

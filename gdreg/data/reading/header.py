@@ -20,13 +20,30 @@ def kinds(row: Row, numeric: list[int]) -> tuple[list[str], list[str]]:
     return words, [cell for cell in cells if is_number(cell) and cell.lower() != "inf"]
 
 
-def is_header(rows: list[Row], width: int, numeric: list[int]) -> bool:
+def find_header(
+    above: list[Row], rows: list[Row], width: int, numeric: list[int], sep: str
+) -> Row | None:
+    """The table's first row, or the last of the titles and comments `above` it, or neither."""
+    header = rows[0] if _is_header(rows, width, numeric) else None
+    if not above or above[-1].line != rows[0].line - 1:
+        return header
+    titles = [row for row in above if not is_comment(row.text)]
+    if header and sep == SPACES and _ends_a_list(header, titles, width):
+        raise _names_or_data(header)
+    if header and numeric:
+        return header
+    if titles == above[-1:] and _is_short_header(above[-1], rows, width, sep):
+        return above[-1]
+    return header or _names_in_title(above[-1], width, sep)
+
+
+def _is_header(rows: list[Row], width: int, numeric: list[int]) -> bool:
     first = rows[0]
     rest = [row.cells for row in rows if row.cells != first.cells]
     below = [{cells[j] for cells in rest if j < len(cells)} for j in range(width)]
     recurring = sum(is_words(c) and c in seen for c, seen in zip(first.cells, below, strict=False))
     if not numeric and recurring * 2 > width:
-        raise names_or_data(first)
+        raise _names_or_data(first)
     if not numeric or (len(first.cells) < width and all(map(is_words, first.cells))):
         return True
     if numeric == [0] and not first.cells[0] and not recurring:  # names beside numbered row labels
@@ -42,10 +59,10 @@ def is_header(rows: list[Row], width: int, numeric: list[int]) -> bool:
     by_chance = len(numbers) < 3 and any(map(_YEAR.fullmatch, set().union(*under_numbers)))
     if numbered and len(numbers) > 1 and any(map(is_words, first.cells)) and not by_chance:
         return True  # town,2019,2020
-    raise names_or_data(first)
+    raise _names_or_data(first)
 
 
-def names_or_data(row: Row) -> InputError:
+def _names_or_data(row: Row) -> InputError:
     return InputError(
         f"Line {row.line} could be names or data, or a title: {shown(row.text)}. Set "
         f"{option('header', row.line)} if it names the columns, or {option('header', False)}."
@@ -64,7 +81,14 @@ def _are_numbered_names(numbers: list[str], below: list[set[str]]) -> bool:
     return (values[0] == 0 or values[:3] == [1, 2, 3]) and steps == {1} and not any(whole)
 
 
-def names_in_title(title: Row, width: int, sep: str) -> Row | None:
+def _ends_a_list(last: Row, titles: list[Row], width: int) -> bool:
+    """Whether a row could be the last in a list of the columns' names, one to a line."""
+    names = {row.line for row in titles if ": " not in row.text}
+    listed = all(last.line - k in names for k in range(1, max(width, 3)))
+    return listed and not re.search(r"\s\s|\t", last.text.strip())
+
+
+def _names_in_title(title: Row, width: int, sep: str) -> Row | None:
     """The line just above the data, as a header, if it only looked like a comment or a title.
 
     NumPy's savetxt writes its header as a comment. Columns that are lined up with spaces can have
@@ -87,18 +111,18 @@ def names_in_title(title: Row, width: int, sep: str) -> Row | None:
     return None
 
 
-def is_short_header(title: Row, rows: list[Row], width: int, sep: str) -> bool:
+def _is_short_header(title: Row, rows: list[Row], width: int, sep: str) -> bool:
     """Whether the only line above the data is a header with no name over the row labels."""
     if len(title.cells) == 1 and sep == "," and all(is_number(row.text) for row in rows):
         raise ragged(rows[0], 1, sep)  # It may be one column of numbers such as 1,5.
     if len(title.cells) == width - 1 and _start_with_labels(title, rows):
         if width > 2 or _are_quoted(title, rows[0]):
             return True
-        raise names_or_data(title)
+        raise _names_or_data(title)
     wordy = sum(map(is_words, rows[0].cells)) * 2 >= width
     if len(title.cells) == 1 and sep == SPACES and wordy and is_words(title.cells[0]):
         raise InputError(
-            f"{names_or_data(title)} If each line is one cell, set {option('sep', 'tab')}."
+            f"{_names_or_data(title)} If each line is one cell, set {option('sep', 'tab')}."
         )
     return False
 

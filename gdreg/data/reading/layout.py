@@ -7,15 +7,7 @@ from itertools import islice, takewhile
 from typing import NamedTuple
 
 from gdreg.data.reading.cells import has_number, is_number, is_words, shown
-from gdreg.data.reading.header import (
-    is_header,
-    is_short_header,
-    kinds,
-    names_in_title,
-    names_or_data,
-    refuse_extra_cell,
-    refuse_units,
-)
+from gdreg.data.reading.header import find_header, kinds, refuse_extra_cell, refuse_units
 from gdreg.data.reading.lines import COLUMN_LIMIT, RULE, Row, is_comment, rows_of, sample_size
 from gdreg.data.reading.options import SPACES, Options
 from gdreg.support.display import counted
@@ -37,31 +29,23 @@ def find_layout(
     data: bytes, sep: str, start: int, options: Options, expected: Sequence[str], notes: list[str]
 ) -> Layout:
     """For new rows, `expected` has the names of the data's columns."""
-    header = options.header
     comments, rows = _first_rows(data, sep, start)
-    declared = not isinstance(header, bool | None)
+    declared = not isinstance(options.header, bool | None)
     if declared:
         rows = comments[:1] + rows
     if not rows:
         raise InputError(f"It has nothing from line {start} on." if declared else "It is empty.")
     width = _usual_width(rows)
     numeric = _numeric_columns(rows, width)
-    top = 0 if declared else _count_titles(rows, width, numeric, sep, header is not False)
+    top = 0 if declared else _count_titles(rows, width, numeric, sep, options.header is not False)
     above, rows = comments + rows[:top], rows[top:]
-    if header is None:
-        header = not set(expected).isdisjoint(rows[0].cells) or is_header(rows, width, numeric)
-        if header and sep == SPACES and _ends_a_list([*above, rows[0]], width):
-            raise names_or_data(rows[0])
-        if above and above[-1].line == rows[0].line - 1 and not (header and numeric):
-            title = above[-1]
-            if top == 1 and is_short_header(title, rows, width, sep):
-                rows, header = [title, *rows], True
-            elif not header and (names := names_in_title(title, width, sep)):
-                rows, header = [names, *rows], True
-    if skipped := sum(row.line < rows[0].line for row in above):
+    names = None if options.header is False else rows[0]
+    if options.header is None and set(expected).isdisjoint(rows[0].cells):
+        names = find_header(above, rows, width, numeric, sep)
+    if skipped := sum(row.line < (names or rows[0]).line for row in above):
         notes.append(f"{counted(skipped, 'line')} above the table skipped")
-    if header:
-        names, *rows = rows
+    if names:
+        rows = [row for row in rows if row.line > names.line]
         if rows and not expected and RULE.fullmatch(rows[0].text):
             del rows[0]
         if not rows:
@@ -74,7 +58,7 @@ def find_layout(
             names = names._replace(cells=["", *names.cells])
         width = _filled_width([names], len(names.cells))
     else:
-        names, width = None, _filled_width(rows, width)
+        width = _filled_width(rows, width)
     if expected:  # The first new rows may be empty.
         earlier = list(takewhile(lambda row: row.line < rows[0].line, rows_of(data, sep)))
         while earlier and not any(earlier[-1].cells):
@@ -156,11 +140,3 @@ def _is_title(first: Row, last: Row, sep: str) -> bool:
     if prose.search(first.text) and not prose.search(last.text):
         return True
     return len(set(first.cells) - {""}) < len(set(last.cells) - {""})
-
-
-def _ends_a_list(rows: list[Row], width: int) -> bool:
-    """Whether the last row could be the last in a list of the columns' names, one to a line."""
-    count = max(width, 3)
-    lines = [row.text.strip() for row in rows if row.line > rows[-1].line - count]
-    names = [text for text in lines if not is_comment(text) and ": " not in text]
-    return len(names) == count and not re.search(r"\s\s|\t", names[-1])

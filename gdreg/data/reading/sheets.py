@@ -45,7 +45,8 @@ def sheet_as_csv(data: bytes, options: Options, notes: list[str]) -> bytes:
             # Newer versions announce a change about merged cells, which are not used here.
             warnings.filterwarnings("ignore", ".*load_merged_cells", DeprecationWarning)
             book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-            sheets = {name: _rows(book, name) for name in _names(book, options.sheet)}
+            pages = {name: book.get_sheet_by_name(name) for name in _names(book, options.sheet)}
+        sheets = {name: page.to_python(skip_empty_area=False) for name, page in pages.items()}
     except (CalamineError, zipfile.BadZipFile, zlib.error, OSError, RuntimeError) as error:
         raise InputError(
             f"It is not a spreadsheet that can be opened ({error}). If it is a zip archive, "
@@ -55,15 +56,10 @@ def sheet_as_csv(data: bytes, options: Options, notes: list[str]) -> bytes:
     if len(book.sheet_names) > 1:
         notes.append(f"sheet {name!r}")
     text = io.StringIO()
-    rows = ([_spelled(cell, options.decimal or ".") for cell in row] for row in sheets[name])
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    writer, mark = csv.writer(text, lineterminator="\n"), options.decimal or "."
+    for row in sheets[name]:
+        writer.writerow([_spelled(cell, mark) for cell in row] if row.count("") < len(row) else [])
     return text.getvalue().encode()
-
-
-def _rows(book: Any, name: str) -> Rows:
-    """An empty row has no cells, so that many of them cost little."""
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    return [row if row.count("") < len(row) else [] for row in rows]
 
 
 def _without_far_cells(data: bytes, notes: list[str]) -> bytes:

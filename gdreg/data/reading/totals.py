@@ -16,6 +16,7 @@ _TOTAL = re.compile(r"(?i)\b((sub)?total[es]?|totaal|sum|summe|somme|gesamt)\b")
 _SUMMARY = re.compile(_TOTAL.pattern + r"|\b(overall|all|means?|average|avg|median|sd|stdev)\b")
 
 
+@np.errstate(all="ignore")
 def note_totals(
     table: pd.DataFrame,
     amounts: list[int],
@@ -44,13 +45,11 @@ def note_totals(
             trouble[j].insert(0, ([str(cell)], f"{fault} or, if it is data, set {ALL_ROWS}."))
 
 
-@np.errstate(all="ignore")
 def _is_sum(values: np.ndarray, i: int, tolerance: float) -> bool:
     """A total is the largest in its column, which the 0 among a design's -1 and 1 is not."""
     largest = np.count_nonzero(np.abs(values) >= abs(values[i])) == 1
     return bool(largest) and isclose(values[i], np.nansum(values) - values[i], rel_tol=tolerance)
 
 
-@np.errstate(all="ignore")
 def _is_mean(values: np.ndarray, i: int) -> bool:
     return isclose(values[i], np.nanmean(values[: i + 1] if i else values), rel_tol=2e-3)

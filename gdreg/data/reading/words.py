@@ -9,9 +9,10 @@ import pandas as pd
 
 from gdreg.data.formula.values import alphabetical
 from gdreg.data.reading.cells import MISSING_MARKS, is_missing, shown
-from gdreg.data.reading.column import MOST_LEVELS, Column, Context
+from gdreg.data.reading.column import Column, Context
 from gdreg.data.reading.options import option
 
+MOST_LEVELS = 20_000  # A column with more is a column of names, which no model can use.
 _TRUTH = {"true": True, "false": False}
 _RUN = re.compile(r"\*+|[-\u2013\u2014]+")
 # Beside one of these, NA is North America or Namibia.
