@@ -41,6 +41,9 @@ def test_a_bare_power_is_refused_with_the_term_that_was_meant(term, power):
 
 def test_crossing_several_terms_stays():
     assert design("y ~ (x + paid)^2", TABLE).names == ("x", "paidTRUE", "x:paidTRUE")
+    for crossed in "x * (x + paid)", "(x + paid) * (x + paid)", ". * x", ". * .":
+        names = design(f"y ~ {crossed}", TABLE[["y", "x", "paid"]]).names
+        assert names == ("x", "paidTRUE", "x:paidTRUE")
     assert design("y ~ .^2", TABLE[["y", "x"]]).names == ("x",)
 
 

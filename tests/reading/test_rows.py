@@ -100,6 +100,7 @@ def test_text_keeps_a_column_as_typed(save):
     ("content", "options", "expected"),
     [
         ("p,x\ne,x\np,b\n", {"header": False}, {"x1": ["p", "e", "p"], "y": ["x", "x", "b"]}),
+        ("red\nblue\nred\n", {"header": False}, {"y": ["red", "blue", "red"]}),
         ("score\nann 7\nbob 4\n", {"header": 1}, {"score": [7, 4]}),
         ("colour\nann,red\nbob,blue\n", {"header": 1}, {"colour": ["red", "blue"]}),
         ("note\nin 2001 a\nin 1999 b\n", {"sep": "tab"}, {"note": ["in 2001 a", "in 1999 b"]}),

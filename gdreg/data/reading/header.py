@@ -38,9 +38,8 @@ def find_header(
 
 
 def _is_header(rows: list[Row], width: int, numeric: list[int]) -> bool:
-    first = rows[0]
-    rest = [row.cells for row in rows if row.cells != first.cells]
-    below = [{cells[j] for cells in rest if j < len(cells)} for j in range(width)]
+    first, *rest = rows
+    below = [{row.cells[j] for row in rest if j < len(row.cells)} for j in range(width)]
     recurring = sum(is_words(c) and c in seen for c, seen in zip(first.cells, below, strict=False))
     if not numeric and recurring * 2 > width:
         raise _names_or_data(first)
