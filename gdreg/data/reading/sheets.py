@@ -19,7 +19,9 @@ from gdreg.support.errors import InputError
 EMPTY_CELL_LIMIT = 5_000_000  # in the rectangle from A1 to a sheet's last value
 
 _FILLED_CELL = re.compile(rb'<c [^>]*?\br="([A-Z]+)(\d+)"[^>]*><[vif]')
-_MANY_ODS_ROWS = re.compile(rb'rows-repeated="\d{4,}"([^>]*>(\s*<[^>]*/>)*\s*</table:table-row>)')
+_EMPTY_ODS_ROWS = re.compile(
+    rb'rows-repeated="\d{4,}"([^>]*>(\s*<(?![^>]*value)[^>]*/>)*\s*</table:table-row>)'
+)
 _FAR_ODS_CELL = re.compile(rb'columns-repeated="\d{4,}"[^>]*/>\s*<[^>]*value-type')
 _VAST = "A sheet is vast and nearly empty. Delete its far cells, or copy the table to a new file."
 
@@ -74,7 +76,7 @@ def _without_far_cells(data: bytes, notes: list[str]) -> bytes:
     if ods := parts.get("content.xml"):
         if _FAR_ODS_CELL.search(ods):
             raise InputError(_VAST)
-        changed["content.xml"] = _MANY_ODS_ROWS.sub(rb'rows-repeated="999"\1', ods)
+        changed["content.xml"] = _EMPTY_ODS_ROWS.sub(rb'rows-repeated="999"\1', ods)
     for name in fnmatch.filter(parts, "xl/worksheets/*.xml"):
         if far := _far_cells(parts[name]):
             cells = rb'(?s)<c [^>]*?\br="(%s)".*?</c>' % "|".join(far).encode()
