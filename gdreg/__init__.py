@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gdreg.validation.result import Validation
     from gdreg.validation.simulation import simulate
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Comparison", "Curvature", "Descent", "DescentWarning", "Fit", "InputError", "Validation",

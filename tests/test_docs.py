@@ -53,3 +53,11 @@ def test_links_resolve():
         prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", prose):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"
+
+
+def test_the_readmes_broken_code_gets_the_answer_that_it_shows(tmp_path):
+    [code], [shown] = blocks(ROOT / "README.md", "py"), blocks(ROOT / "README.md", "text")
+    (tmp_path / "my_code.py").write_text(code, encoding="utf-8")
+    command = [sys.executable, "-m", "gdreg", "check", "my_code.py"]
+    done = subprocess.run(command, cwd=tmp_path, text=True, capture_output=True)
+    assert done.stdout.split() == shown.partition("\n")[2].split()

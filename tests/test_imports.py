@@ -70,10 +70,9 @@ def test_no_text_is_multiplied_by_a_condition():
     for path in MODULES.values():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
-                is_text = isinstance(node.left, ast.JoinedStr) or (
-                    isinstance(node.left, ast.Constant) and isinstance(node.left.value, str)
-                )
-                has_words = is_text and any(map(str.isalpha, ast.unparse(node.left)))
+                words = getattr(node.left, "value", None)
+                has_words = isinstance(words, str) and any(map(str.isalpha, words))
+                has_words = has_words or isinstance(node.left, ast.JoinedStr)
                 assert not has_words, f"{path}, line {node.lineno}"
 
 
