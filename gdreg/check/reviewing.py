@@ -197,13 +197,9 @@ class _Review:
         if nearest and nearest[0].result.grade == Grade.LATE:
             return False  # it was read rightly, and its fault is in more than it gives its caller
         if nearest and nearest[0].reading.role == piece.role in ("cost", "score", "scale"):
-            is_clear = not nearest[0].reading.guessed and not piece.fitted
             is_part = nearest[0].result.grade > Grade.VALUES and "cost" not in piece.name.lower()
-            is_vouched = right and (
-                piece.role == "scale" or is_part or any(r.has_history for r in right)
-            )
-            if is_clear and not is_vouched:
-                return False
+            is_shown = piece.role == "cost" and any(each.has_history for each in right)
+            return bool(right) and (piece.role == "scale" or is_part or is_shown)
         return bool(right) or any(doubt.is_regression(user, self.tried[user]) for user in users)
 
     def only_delegates(self, piece: Piece) -> bool:
@@ -229,6 +225,8 @@ class _Review:
         fault: Any = mending.attempt.result
         wanted = fault.wanted or wanted
         needs_proof = self.only_delegates(piece) or doubt.is_speculative(piece, self.tried[piece])
+        is_helper = any(piece.family[0] in other.family[1:] for other in self.right)
+        needs_proof |= is_helper and bool(piece.fitted or mending.attempt.reading.guessed)
         if not needs_proof:
             self.tell(piece.name, self.verdict(piece, mending))  # in case an edit never returns
         # A helper that is right by itself is not blamed, unless the fault is in how they agree.

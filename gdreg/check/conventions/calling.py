@@ -1,6 +1,7 @@
 """One run of a piece of code under one reading, and the coefficients among what comes back."""
 
 import random
+import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -47,6 +48,7 @@ class Run(NamedTuple):
     borrowed: str | None
     model: Any  # the object, for a method
     data: Sample  # with the model's own θ, for a method of a fitted model
+    running: Mapping[str, list[float]] = {}  # the values that each of its running costs took
 
 
 class Pick(NamedTuple):
@@ -160,10 +162,16 @@ def _run(
         most += spare  # so that a loop which ignores its count shows it
 
     variables: Namespace = {}
+    running: dict[str, list[float]] = {name: [] for name in piece.running_costs}
 
     def _enough() -> bool:
         nonlocal passes
         passes += 1
+        for name in piece.running_costs if passes > 1 else ():
+            frame = sys._getframe(1)
+            values = numbers(frame.f_locals.get(name, space.get(name) if piece.is_loose else None))
+            if values is not None and values.size == 1 and values.item() not in running[name]:
+                running[name].append(values.item())
         if most is None or passes <= most:
             return False
         if piece.returns_from_loop:  # so it will return nothing, and its variables must serve
@@ -209,7 +217,7 @@ def _run(
         results = tuple(variables.get(name) for name in max(piece.returned.values(), key=len))
         value = results if len(results) > 1 else results[0]
     outputs = {} if outcome.error else _outputs(piece, value, left)
-    return Run(value, outputs, outcome.error, outcome.borrowed, model, data)
+    return Run(value, outputs, outcome.error, outcome.borrowed, model, data, running)
 
 
 def _with_arguments(function: Any, values: Namespace) -> Any:
@@ -243,7 +251,10 @@ def _outputs(piece: Piece, value: Any, left: Namespace) -> dict[Any, Output]:
         labels = getattr(value, "_fields", None) or piece.returned.get(len(value))
         things = list(zip(labels or [""] * len(value), value, strict=True))
     else:
-        things = [("", value)]
+        (name,) = piece.returned.get(1, [""])
+        things = [
+            (name if isinstance(value, list) and re.search("cost|loss|hist", name) else "", value)
+        ]
     for i, (name, thing) in enumerate(things):
         for key, label, values in _arrays(name, thing):
             found[i, key] = Output(label, values, True)

@@ -90,6 +90,8 @@ def _asks_less(piece: Piece, reading: Reading, failure: Any) -> bool:
         return False
     if failure.result.grade == Grade.LATE and failure.reading.takes != reading.takes:
         return True
+    if reading.role == "scale" and "centre" in reading.takes - failure.reading.takes:
+        return True
     if after.X == "columns" or after.y == "row":  # in which a count of the rows may be 1
         return before.X != "columns" and before.y == "flat" and before.container == "array"
     is_plainest = (before.y, before.container) == ("flat", "array")

@@ -310,6 +310,11 @@ def _check_history(trial: Trial, data: Sample, path: list[Sample], factor: Facto
     settings, m = Settings(rate=_rate(data)), len(data.y)
     short, long = (trial.run(data, settings._replace(steps=k)).outputs for k in (3, _LONG))
     sums = np.array([each.errors @ each.errors for each in path])
+    for name, taken in trial.run(data, settings._replace(steps=_LONG)).running.items():
+        if taken and not _recorded_factor(np.array(taken), sums, m, trial.tolerance):
+            text = f"The descent is right, but {name} is not the cost of its steps."
+            raise wrong(Grade.LATE, text, WRONG_HISTORY)
+        is_recorded |= bool(taken)
     for key, (name, values, _) in long.items():
         grows = key in short and values.size > short[key].values.size
         holds_thetas = grows and values.ndim > 1 and values[0].size == len(data.theta)
@@ -354,11 +359,13 @@ def _is_cost_history(trial: Trial, name: str) -> bool:
 def _recorded_factor(recorded: Array, sums: Array, m: int, tolerance: float) -> Factor | bool:
     """The factor of the cost that was recorded; True for the RMSE, and False for neither."""
     recorded = recorded[np.isfinite(recorded) & (recorded != 0)][:5]
-    if len(recorded) < 2:
+    if not len(recorded):
         return False
-    for first, gap in product(range(8), (1, 2, 5, 10)):
+    for first, gap in product(range(len(sums)), (1, 2, 3, 4, 5, 10)):
         expected = sums[first::gap][: len(recorded)]
         got = recorded[: len(expected)]
+        if len(got) < min(len(recorded), 2):
+            continue
         if close(got, np.sqrt(expected / m), 10 * tolerance):
             return True
         number = multiple(got, expected, 10 * tolerance)

@@ -188,5 +188,9 @@ def is_objective(name: str) -> bool:
     return bool(re.search(r"cost|loss|objective|^j\b", " ".join(words(name.rpartition(".")[2]))))
 
 
+def is_plainly_cost(name: str) -> bool:
+    return bool(re.fullmatch(r"((current|cur|curr|new)_?)?(cost|loss|mse|J)", name))
+
+
 def is_cost(name: str) -> bool:
     return bool(_COST.search(" ".join(words(name))))

@@ -124,6 +124,15 @@ class Piece:
         return any(isinstance(n, ast.Return) and n in self.own_nodes and n.value for n in inside)
 
     @cached_property
+    def running_costs(self) -> list[str]:
+        """The variables in which each step works out a squared-error cost, if only to print it."""
+        inside = (node for loop in self.step_loops for node in ast.walk(loop))
+        setters = [node for node in inside if isinstance(node, ast.Assign | ast.AugAssign)]
+        others = [n for n in setters if re.search(r"abs|norm|log|val|test", text(n))]
+        named = {name for node in setters for name in assigned(node) if names.is_plainly_cost(name)}
+        return sorted(named.difference(*map(assigned, others)))
+
+    @cached_property
     def has_own_step_loop(self) -> bool:
         return any(node in self.step_loops for node in self.own_nodes)
 
