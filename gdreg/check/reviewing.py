@@ -10,9 +10,9 @@ from gdreg.check.conventions import doubt, names
 from gdreg.check.conventions.agreement import disagreements, misfits
 from gdreg.check.conventions.examine import ANY, Attempt, attempts, description, examine, fitted
 from gdreg.check.conventions.formulas import WRONG_HISTORY
-from gdreg.check.conventions.library import Library, is_students
+from gdreg.check.conventions.library import Library
 from gdreg.check.conventions.mending import Mending, find_slips, finding_for
-from gdreg.check.conventions.own_run import own_run_notes
+from gdreg.check.conventions.own_run import lost_intercept, own_run_notes
 from gdreg.check.conventions.pieces import REQUIRED, Piece
 from gdreg.check.conventions.readings import Reading, readings
 from gdreg.check.conventions.script import flattened, loose_loops, observe
@@ -23,7 +23,7 @@ from gdreg.check.diagnosis.syntax import text
 from gdreg.check.exercises import NAMES, built_in
 from gdreg.check.judge import Verdict, failed, judge
 from gdreg.check.running import time_limit
-from gdreg.check.student import Namespace
+from gdreg.check.student import Namespace, is_students
 from gdreg.support.display import listed
 
 NO_REGRESSION = (
@@ -65,7 +65,7 @@ def review_file(
         file = "\n".join([*map(text, block), *(piece.code for piece in pieces)])
         review = _Review(library, file, settled, seconds, begin, record)
         review.run(pieces)
-        return review.notes()
+        return review.notes(block)
 
 
 def _pieces(
@@ -265,12 +265,18 @@ class _Review:
         why = f"gdreg cannot tell whether it is wrong or was called wrongly. {finding.symptom}"
         return _unchecked(why)._replace(reading=reading)
 
-    def notes(self) -> list[str]:
+    def notes(self, block: Sequence[Any]) -> list[str]:
         if not self.verdicts:
             return [NO_REGRESSION]
         found = []
         for piece, attempt in self.right.items():
-            if not self.is_mended(piece):
+            if self.is_mended(piece):
+                continue
+            if lost := lost_intercept(piece, attempt, block):
+                self.record(
+                    piece.name, failed([], [lost])._replace(reading=description(piece, attempt))
+                )
+            else:
                 with time_limit(self.seconds):
                     found += own_run_notes(piece, attempt)
         return found

@@ -13,6 +13,7 @@ from typing import Any
 
 Namespace = dict[str, Any]
 
+_STANDARD = str(Path(dis.__file__).parent) + os.sep
 _PACKAGE = str(Path(__file__).parents[1]) + os.sep
 
 
@@ -23,6 +24,15 @@ def is_gdreg(code: CodeType) -> bool:
 def is_attempt(value: object) -> bool:
     """False for a variable called `cost`, and for the `gradient` of `from numpy import *`."""
     return callable(value) and str(getattr(value, "__module__", "")).split(".")[0] != "numpy"
+
+
+def is_students(value: Any) -> bool:
+    """Whether a value is a function or a class that the student wrote, and not a library's."""
+    inner = plain(value) if is_attempt(value) else None
+    if inner is None or is_gdreg(inner.__code__):
+        return False
+    filename = inner.__code__.co_filename
+    return "-packages" not in filename and not filename.startswith((_STANDARD, "<frozen"))
 
 
 def is_data(value: object) -> bool:

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import is_dataclass
 from functools import partial
 from itertools import permutations, takewhile
 from types import GeneratorType
@@ -21,7 +22,7 @@ from gdreg.check.conventions.readings import Reading
 from gdreg.check.diagnosis.source import ENOUGH
 from gdreg.check.reference import Array
 from gdreg.check.running import watch
-from gdreg.check.student import Namespace, given, is_attempt, plain
+from gdreg.check.student import Namespace, given, is_attempt, is_students, plain
 
 _FROM_SAMPLE = {"X", "X2", "y", "table", "predicted", "errors", "theta", "w", "w2", "b"}
 _PLAIN_VALUES = {"flag": False, "seed": 0, "momentum": 0.5, "decay": 0.01}
@@ -115,7 +116,11 @@ def _other_argument(meaning: str, reading: Reading, data: Sample, seen: Any) -> 
         return float(values[0]) if flat else values
     if meaning in ("rows", "columns"):
         return m if meaning == "rows" else n + (reading.layout.ones == "given")
-    return np.random.default_rng(0) if meaning == "generator" else _PLAIN_VALUES.get(meaning, seen)
+    return (
+        np.random.default_rng(0)
+        if meaning == "generator"
+        else deepcopy(_PLAIN_VALUES.get(meaning, seen))
+    )
 
 
 def scaling_constants(data: Sample) -> dict[str, Array]:
@@ -210,7 +215,9 @@ def _run(
     with given(space, outside):
         outcome = watch(_call, space, limit)
         left = {name: space.get(name) for name in piece.outputs}
-    left |= {k: v for k, v in placed["call"].items() if reading.meanings[k] in ("theta", "w")}
+    left |= {
+        k: v for k, v in placed["call"].items() if reading.meanings[k] in ("theta", "w", "as seen")
+    }
     left |= getattr(model, "__dict__", {})
     value = outcome.value
     if value is None and variables:
@@ -274,7 +281,11 @@ def _arrays(name: str, thing: Any, depth: int = 2) -> Iterator[tuple[Any, str, A
         parts = list(thing.items())[:12]
     elif isinstance(thing, tuple | list) and len(thing) < 4:
         parts = enumerate(thing)
-    elif hasattr(thing, "__dataclass_fields__") or hasattr(thing, "coef_"):
+    elif (
+        hasattr(thing, "coef_")
+        or (is_students(type(thing)) and hasattr(thing, "__dict__"))
+        or is_dataclass(thing)
+    ):
         parts = vars(thing).items()
     for key, part in parts if depth else ():
         label = key if isinstance(key, str) else ""
@@ -310,7 +321,8 @@ def _picks(
     def doubt(key: Any, meaning: str) -> float:
         name = outputs[key].name
         if meaning in names.meanings(name) and not names.surely(name, "rate"):
-            return names.meanings(name)[meaning] / 2
+            is_stray = reading.role == "fit" and names.is_derivative(name)
+            return names.meanings(name)[meaning] / 2 + is_stray
         opposite = names.surely(name, "w" if meaning == "b" else "b") and meaning != "theta"
         is_other = names.surely(name, "X", "y", *SETTINGS, "centre", "spread", "predicted")
         return np.inf if opposite or is_other else 2

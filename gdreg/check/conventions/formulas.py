@@ -92,7 +92,7 @@ def cost(trial: Trial) -> Right:
 
 
 def _is_derivative(output: Output) -> bool:
-    return output.is_returned and bool(re.search("grad|^d", output.name))
+    return output.is_returned and names.is_derivative(output.name)
 
 
 def _is_named(trial: Trial, pattern: str) -> bool:

@@ -19,11 +19,9 @@ from gdreg.check.student import (
     given,
     globals_read,
     instructions,
-    is_attempt,
     is_data,
-    is_gdreg,
+    is_students,
     methods,
-    plain,
 )
 
 _GROUPS = {
@@ -111,7 +109,8 @@ class Library:
         fits = [key for key in own if names.role(key) == "fit" or self._descends(key, own[key])]
         used = {other for key in fits for other in own[key].__code__.co_names if other != key}
         outermost = [key for key in fits if key not in used]
-        if not outermost and predict and "__init__" in own:
+        takes_targets = any(names.surely(p.name, "y", "table") for p in _parameters(cls, "init"))
+        if not outermost and predict and takes_targets:
             outermost = ["__init__"]
         for key in outermost:
             members = reached(own, [key, "__init__", predict])
@@ -153,18 +152,6 @@ def reached(own: Mapping[str, Any], start: list[str]) -> list[Any]:
         used = [step.argval for step in instructions(own[key].__code__)]
         keys += [other for other in own if other not in keys and other in used]
     return list(dict.fromkeys(member for key in keys for member in family(own[key])))
-
-
-def is_students(value: Any) -> bool:
-    """Whether a value is a function or a class that the student wrote, and not a library's."""
-    inner = plain(value) if is_attempt(value) else None
-    if inner is None or is_gdreg(inner.__code__):
-        return False
-    filename = inner.__code__.co_filename
-    return "-packages" not in filename and not filename.startswith((_STANDARD, "<frozen"))
-
-
-_STANDARD = ast.__file__.removesuffix("ast.py")
 
 
 def _is_predict(name: str, function: Any) -> bool:

@@ -157,9 +157,12 @@ def _suspects(piece: Piece, label: str) -> Iterator[tuple[Source, Any, str]]:
     elif label == ONE_AT_A_TIME:
         sums = []
     yield from ((source, node, "") for source, node in [*sums, *updates])
+    formulas = [pair for pair in statements if re.search(_FORMULA, text(pair[1]))]
+    yield from ((source, node, "") for source, node in formulas)
 
 
 _DRAW = r"shuffle\(|permutation\(|randint\(|choice\(|sample\("
+_FORMULA = r"\*\*|square\(|power\(|inv\(|solve\(| / | \* "
 _SUM = r"sum\(|mean\(|dot\(| @ | \+= "
 
 

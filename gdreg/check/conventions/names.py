@@ -28,7 +28,8 @@ _VOCABULARY = {
     "steps": "steps iterations iters epochs iter niter maxiter nepochs numiters itr its it passes "
     "rounds repeats iteration epoch loops cycles sweeps times updates turns | n t k num count",
     "rows": "nsamples numsamples nrows numrows nexamples numexamples npoints nobs | m n size count",
-    "columns": "nfeatures numfeatures ncols ncolumns dim dims inputdim infeatures | n d p k",
+    "columns": "nfeatures numfeatures ncols ncolumns dim dims inputdim infeatures "
+    "inputsize indim ninputs numinputs nparams numparams nweights numweights nvars nx | n d p k",
     "tolerance": "tol tolerance threshold precision eps epsilon ep convergence stop | delta",
     "penalty": "lam lambda lmbda lamda lmbd lamb lambd lmb reg regularization regularisation l2 "
     "ridge penalty strength shrinkage weightdecay | alpha l c k",
@@ -186,6 +187,10 @@ def is_another_model(identifiers: str) -> bool:
 def is_objective(name: str) -> bool:
     """Whether a function is named as the thing to minimise, and not as a measure to report."""
     return bool(re.search(r"cost|loss|objective|^j\b", " ".join(words(name.rpartition(".")[2]))))
+
+
+def is_derivative(name: str) -> bool:
+    return bool(re.search(r"grad|deriv|^d[_A-Z]|^d(theta|[wbmc]\d?$|j)", name))
 
 
 def is_plainly_cost(name: str) -> bool:

@@ -1,6 +1,8 @@
 """Notes on the fit that a file runs itself: whether its data and its rate let it arrive."""
 
 import ast
+import re
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,17 @@ from gdreg.check.conventions.layouts import Sample, seen_features
 from gdreg.check.conventions.pieces import REQUIRED, Piece
 from gdreg.check.conventions.stochastic import after, is_one_pass
 from gdreg.check.conventions.trial import Right, Trial, Wrong
-from gdreg.check.diagnosis.syntax import is_number
+from gdreg.check.diagnosis.findings import Finding
+from gdreg.check.diagnosis.syntax import is_number, text
+from gdreg.check.running import place
 from gdreg.comparison import compare
 from gdreg.descent import gradient_descent
 from gdreg.objective import curvature
 from gdreg.support.display import counted
 from gdreg.support.errors import InputError
 
+# A column of zeros that is joined on, or a scaling, which turns a column of ones into 0 / 0.
+_SPOILS = r"(stack|concatenate|append)\(.*zeros|c_\[.*zeros|insert\(\w+, 0, 0| - .* / |scal|normali"
 _NEAR = 0.05  # the gap, in standardised coefficients, below which a run is not worth a note
 _UNCOUNTED = 100_000  # the steps allowed to a loop that runs until it stops by itself
 
@@ -55,6 +61,28 @@ def own_run_notes(piece: Piece, attempt: Attempt) -> list[str]:
     except (InputError, Wrong):
         return []
     return [f"{subject} {said}"] if said else []
+
+
+def lost_intercept(piece: Piece, attempt: Attempt, block: Sequence[Any]) -> Finding | None:
+    """Right code cannot fit an intercept if the file spoils the column of ones that it needs."""
+    reading = attempt.reading
+    data = seen_features(reading.layout, reading.by_meaning(piece.seen))
+    if reading.role != "fit" or reading.layout.ones != "given" or data is None:
+        return None
+    is_blank = ((data == 0) | np.isnan(data)).all(axis=0)
+    if (data == 1).all(axis=0).any() or not (is_blank[0] or is_blank[-1]):
+        return None
+    makers = [n for n in block if isinstance(n, ast.Assign) and re.search(_SPOILS, text(n.value))]
+    if not makers:
+        return None
+    where = place(vars(makers[0])["filename"], makers[0].lineno)
+    return Finding(
+        "Its formulas are right, but in the file's own data the column for the intercept holds "
+        "zeros or nan, and not ones, so no intercept can be fitted.",
+        guess=f"Look at {where}.",
+        label="the column of ones is lost",
+        line=makers[0].lineno,
+    )
 
 
 def _own_data(piece: Piece, attempt: Attempt, own: dict[str, Any]) -> Sample | None:

@@ -13,7 +13,7 @@ from gdreg.check.conventions.pieces import REQUIRED, SETTINGS, Parameter, Piece
 
 _DATA = {"X", "X2", "y", "table"}
 _COEFFICIENTS = {"theta", "w", "w2", "b"}
-_INCIDENTAL = {"rows", "columns", "flag", "seed", "generator", "function", "default"}
+_INCIDENTAL = {"rows", "columns", "flag", "seed", "generator", "function", "default", "as seen"}
 _MEASURED = _DATA | _COEFFICIENTS | {"predicted", "errors", "penalty"}
 _TAKES = {
     "predict": _DATA - {"y"} | _COEFFICIENTS,
@@ -151,6 +151,8 @@ def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[st
             options = {"rate": 0}  # so that a fault which shows only against the rate is not missed
         elif not names.surely(name, *{"penalty", "batch", "steps"} & set(options)):
             options["default"] = 1.6 if options else 0
+    elif name in piece.seen and not dimensions(value) and not (piece.is_loose and options):
+        options["as seen"] = UNKNOWN_NAME + 1  # whatever the file itself passes
     yield from options.items()
 
 
@@ -161,6 +163,12 @@ def _suits(meaning: str, value: Any) -> bool:
     if isinstance(value, bool | str):
         return meaning == "flag" or (isinstance(value, str) and meaning in ("X", "y"))
     if not isinstance(value, Real):
+        if (
+            not dimensions(value)
+            and not isinstance(value, dict | list)
+            and not hasattr(value, "shape")
+        ):
+            return meaning == "generator"
         is_wide = dimensions(value) == 2 and min(np.shape(value)) > 1
         if meaning in ("y", "table") and dimensions(value):
             return is_wide == (meaning == "table")

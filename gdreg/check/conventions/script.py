@@ -15,12 +15,12 @@ import numpy as np
 
 from gdreg.check.answers import dimensions
 from gdreg.check.conventions import names
-from gdreg.check.conventions.library import Library, is_students
+from gdreg.check.conventions.library import Library
 from gdreg.check.conventions.pieces import REQUIRED, SETTING, Parameter, Piece, counts_steps
 from gdreg.check.diagnosis.source import ENOUGH, wrapped
 from gdreg.check.diagnosis.syntax import assigned, is_number, root, sign, text
 from gdreg.check.running import watch
-from gdreg.check.student import Namespace, family, given, globals_read
+from gdreg.check.student import Namespace, family, given, globals_read, is_students
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 _LINES = 100_000  # for each statement that is run again
@@ -137,7 +137,7 @@ def observe(block: Sequence[Any], pieces: Sequence[Piece], namespace: Namespace)
                 for name in (each.name for each in piece.parameters):
                     if name in values and name not in piece.seen and _is_for(piece, name, frame):
                         value = values[name]
-                        piece.seen[name] = value if callable(value) else deepcopy(value)
+                        piece.seen[name] = deepcopy(value)
             depth += 1 if event == "call" else -1
 
     called = {piece.name.partition(".")[0] for piece in pieces}

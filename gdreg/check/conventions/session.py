@@ -7,11 +7,12 @@ from typing import Any
 
 from gdreg.check.conventions.calling import repeatable
 from gdreg.check.conventions.examine import Attempt, attempts
-from gdreg.check.conventions.library import Library, is_students
+from gdreg.check.conventions.library import Library
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.readings import readings
 from gdreg.check.diagnosis.syntax import assigned
 from gdreg.check.running import hushed
+from gdreg.check.student import is_students
 
 
 @contextmanager

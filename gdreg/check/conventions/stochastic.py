@@ -62,9 +62,9 @@ def _stochastic(trial: Trial) -> Right:
     data = trial.sample(3)
     if trial.has("batch") and factor:
         _check_batch_is_used(trial, data)
-    arrives(trial, data._replace(y=data.design @ data.best))  # with no noise, there is no floor
     if not trial.piece.rows:
         _check_every_row_counts(trial, data)
+    arrives(trial, data._replace(y=data.design @ data.best))  # with no noise, there is no floor
     kind = "mini-batch" if trial.has("batch") else "stochastic"
     return Right(f"{kind} gradient descent", Objective(factor))
 
@@ -138,7 +138,7 @@ def _check_every_row_counts(trial: Trial, data: Sample) -> None:
     for row, words in ((0, "first"), (-1, "last")):
         y = data.y.copy()
         y[row] += 5
-        for passes in (3, 100):
+        for passes in (3, 100) if trial.piece.is_random else (2,):
             first, second = (
                 after(trial, each, settings, passes) for each in (data, data._replace(y=y))
             )
@@ -146,5 +146,5 @@ def _check_every_row_counts(trial: Trial, data: Sample) -> None:
                 break
         else:
             raise wrong(
-                Grade.LATE, f"The {words} row has no effect on the fit.", "a row is left out"
+                Grade.VALUES, f"The {words} row has no effect on the fit.", "a row is left out"
             )

@@ -45,6 +45,8 @@ def variables(site: Site, scope: Scope) -> Iterator[Edit]:
         elif isinstance(site.parent, ast.Call) and root(site.parent.func) == name:
             continue  # `h.append(h)` makes a list that holds itself
         elif (isinstance(node, ast.Name) or is_attribute(node)) and text(node) != name:
+            is_stale_index = name in site.changing and text(node) not in site.changing
+            rank = Rank.SWAP if is_stale_index and site.slot[1] == "slice" else rank
             edit = site.edit(rank, _wrong_name(site, name, scope), name, A=name)
             yield edit._replace(renames=(text(node), name))
         elif isinstance(node, ast.Call | ast.Subscript) and name in scope.unused:

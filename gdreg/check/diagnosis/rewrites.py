@@ -61,6 +61,7 @@ _RULES = {
         ("A / B", "np.linalg.solve(B, A)", "`/` divides entry by entry, and solves no equations"),
         ("A ** -1", "np.linalg.inv(A)", _RECIPROCAL),
         ("A ** -1.0", "np.linalg.inv(A)", _RECIPROCAL),
+        ("power(A, -1)", "np.linalg.inv(A)", _RECIPROCAL),
         ("reciprocal(A)", "np.linalg.inv(A)", _RECIPROCAL),
         ("transpose(A)", "np.linalg.inv(A)", "{A} is transposed, where it should be inverted"),
         ("invert(A)", "np.linalg.inv(A)", "invert flips bits, and is not the inverse of a matrix"),
@@ -131,6 +132,8 @@ _RULES = {
         ("A ** K", "A ** 2", "{A} is raised to the power {K}, where it should be squared"),
         ("A ** K", "A ** 0.5", "{A} is raised to the power {K}, which is not its square root"),
         ("A ** B", "A", "{A} is raised to the power {B}, which does not belong"),
+        ("A[K]", "np.sum(A)", "{it} is one entry of {A}, where their sum is needed"),
+        ("A[-1]", "np.sum(A)", "{it} is one entry of {A}, where their sum is needed"),
         ("abs(A)", "A ** 2", "it takes the absolute value of {A}, where the square is needed"),
     ],
     Rank.OPERATION: [
