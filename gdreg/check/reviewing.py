@@ -11,11 +11,12 @@ from gdreg.check.conventions.agreement import disagreements, misfits
 from gdreg.check.conventions.examine import ANY, Attempt, attempts, description, examine, fitted
 from gdreg.check.conventions.formulas import WRONG_HISTORY
 from gdreg.check.conventions.library import Library
+from gdreg.check.conventions.loose import loose_loops
 from gdreg.check.conventions.mending import Mending, find_slips, finding_for
 from gdreg.check.conventions.own_run import lost_intercept, own_run_notes
 from gdreg.check.conventions.pieces import REQUIRED, Piece
 from gdreg.check.conventions.readings import Reading, readings
-from gdreg.check.conventions.script import flattened, loose_loops, observe
+from gdreg.check.conventions.script import flattened, observe
 from gdreg.check.conventions.session import session
 from gdreg.check.conventions.trial import Grade, Objective
 from gdreg.check.diagnosis.findings import Slip

@@ -17,8 +17,9 @@ import numpy as np
 from gdreg.check.answers import numbers
 from gdreg.check.conventions import names
 from gdreg.check.conventions.layouts import Sample, argument
-from gdreg.check.conventions.pieces import SETTING, SETTINGS, Piece
+from gdreg.check.conventions.pieces import SETTINGS, Piece
 from gdreg.check.conventions.readings import Reading
+from gdreg.check.conventions.steps import SETTING
 from gdreg.check.diagnosis.source import ENOUGH
 from gdreg.check.reference import Array
 from gdreg.check.running import watch

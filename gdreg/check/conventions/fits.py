@@ -1,28 +1,25 @@
 """Whether a fit is right: a closed form by its answer, and a descent by each of its steps."""
 
 from collections.abc import Iterator
-from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdreg.check.answers import close
-from gdreg.check.conventions import names
 from gdreg.check.conventions.calling import Settings, new_rows
 from gdreg.check.conventions.formulas import (
     PENALTY,
-    WRONG_HISTORY,
     cost_words,
     gradient_factor,
     has_ridge,
     keep_to,
-    mismatch,
     penalty,
     ridges,
     scalings,
     wrong_gradient,
     wrong_penalty,
 )
+from gdreg.check.conventions.history import LONG, check_history
 from gdreg.check.conventions.layouts import Sample
 from gdreg.check.conventions.stochastic import (
     NO_ARRIVAL,
@@ -39,9 +36,7 @@ from gdreg.check.conventions.trial import (
     Right,
     Trial,
     Wrong,
-    absorbs_two,
     multiple,
-    usual,
     wrong,
 )
 from gdreg.check.diagnosis.findings import Finding
@@ -50,7 +45,6 @@ from gdreg.check.reference import Array
 
 NEW_ROWS = "wrong on new rows"
 ONE_AT_A_TIME = "the update is not simultaneous"
-_LONG = 20  # steps
 
 
 class Units(NamedTuple):
@@ -195,7 +189,7 @@ def descent(trial: Trial) -> Right:
     ridge = None
     if factor:
         keep_to(trial, factor)
-    recorded = _check_history(trial, data, path, factor)
+    recorded = check_history(trial, data, _rate(data), path, factor)
     if factor and has_ridge(trial):
         settings = Settings(rate=_rate(data), penalty=PENALTY)
         before, then = (after(trial, data, settings, k) for k in (2, 3))
@@ -285,7 +279,7 @@ def _check_path(trial: Trial, data: Sample, units: Units, step: float) -> list[S
     thetas: list[Any] = [at.theta]
     for _ in range(3):  # the loop may make one pass more than it is asked to
         thetas.insert(0, np.linalg.solve(forward, thetas[0] - offset))
-    for _ in range(_LONG):
+    for _ in range(LONG):
         thetas.append(forward @ thetas[-1] + offset)
     is_given = trial.reading.takes & {"theta", "w"} and not units.scaling
     if is_given and not any(
@@ -293,82 +287,9 @@ def _check_path(trial: Trial, data: Sample, units: Units, step: float) -> list[S
     ):
         text = "Its steps are right, but it does not start where it is told, or takes too many."
         raise wrong(Grade.VALUES, text, "the start or the number of steps is wrong")
-    end = units.view(data, after(trial, data, settings, _LONG)).theta
+    end = units.view(data, after(trial, data, settings, LONG)).theta
     is_short = not trial.has("steps") and any(close(end, theta) for theta in thetas[7:])
-    if not close(end, thetas[_LONG + 1], 10 * trial.tolerance) and not is_short:
+    if not close(end, thetas[LONG + 1], 10 * trial.tolerance) and not is_short:
         text = "Its first steps are right, but a longer run leaves the path or stops early."
         raise wrong(Grade.VALUES, text, "the path departs after the first steps")
     return [at._replace(theta=theta) for theta in thetas]
-
-
-def _check_history(trial: Trial, data: Sample, path: list[Sample], factor: Factor | None) -> bool:
-    """What is recorded as the cost must be one usual cost, at steps that follow one another.
-    Says whether there is such a record."""
-    if not trial.piece.step_loops:
-        return False
-    is_recorded = False
-    settings, m = Settings(rate=_rate(data)), len(data.y)
-    short, long = (trial.run(data, settings._replace(steps=k)).outputs for k in (3, _LONG))
-    sums = np.array([each.errors @ each.errors for each in path])
-    for name, taken in trial.run(data, settings._replace(steps=_LONG)).running.items():
-        if taken and not _recorded_factor(np.array(taken), sums, m, trial.tolerance):
-            text = f"The descent is right, but {name} is not the cost of its steps."
-            raise wrong(Grade.LATE, text, WRONG_HISTORY)
-        is_recorded |= bool(taken)
-    for key, (name, values, _) in long.items():
-        grows = key in short and values.size > short[key].values.size
-        holds_thetas = grows and values.ndim > 1 and values[0].size == len(data.theta)
-        if holds_thetas and all(np.array_equal(a, b) for a, b in pairwise(values)):
-            text = f"Every entry of {name or 'the history'} is the same array, the final one."
-            raise wrong(Grade.LATE, text, "the history holds one array many times")
-        recorded = values.squeeze()
-        if recorded.ndim != 1 or len(recorded) < 4 or not (grows or trial.piece.is_loose):
-            continue
-        if (len(recorded) == m and not grows) or (len(recorded) == len(data.theta) and not grows):
-            continue
-        found = _recorded_factor(recorded, sums, m, trial.tolerance)
-        if found is False and _is_cost_history(trial, name):
-            text = (
-                f"The descent is right, but {name or 'its history'} is not the cost of its steps."
-            )
-            raise wrong(Grade.LATE, text, WRONG_HISTORY)
-        is_recorded |= bool(found)
-        if (
-            isinstance(found, Factor)
-            and factor
-            and found != factor
-            and not absorbs_two(factor, found)
-        ):
-            # Of a sum and a mean, the sum is the likelier slip. Otherwise the cost is trusted.
-            trusted = factor if found.power > factor.power else found
-            raise mismatch(found, factor, wanted=Objective(trusted))
-    return is_recorded
-
-
-def _is_cost_history(trial: Trial, name: str) -> bool:
-    if names.is_cost(name):
-        return not {"val", "test", "mae", "abs"} & set(names.words(name))
-    appends = trial.piece.code.split("\n")
-    return bool(name) and any(
-        line.lstrip().removeprefix("self.").startswith((f"{name}.append(", f"{name}["))
-        and (names.is_cost(line.partition(name)[2]) or "** 2" in line)
-        for line in appends
-    )
-
-
-def _recorded_factor(recorded: Array, sums: Array, m: int, tolerance: float) -> Factor | bool:
-    """The factor of the cost that was recorded; True for the RMSE, and False for neither."""
-    recorded = recorded[np.isfinite(recorded) & (recorded != 0)][:5]
-    if not len(recorded):
-        return False
-    for first, gap in product(range(len(sums)), (1, 2, 3, 4, 5, 10)):
-        expected = sums[first::gap][: len(recorded)]
-        got = recorded[: len(expected)]
-        if len(got) < min(len(recorded), 2):
-            continue
-        if close(got, np.sqrt(expected / m), 10 * tolerance):
-            return True
-        number = multiple(got, expected, 10 * tolerance)
-        if number and (factor := usual(number, m, (0.5, 1), 10 * tolerance)):
-            return factor
-    return False

@@ -11,7 +11,8 @@ import numpy as np
 
 from gdreg.check.conventions import names
 from gdreg.check.conventions.calling import helper_for
-from gdreg.check.conventions.pieces import REQUIRED, Parameter, Piece, mark
+from gdreg.check.conventions.pieces import REQUIRED, Parameter, Piece
+from gdreg.check.conventions.steps import mark
 from gdreg.check.diagnosis.source import Source, edited, read
 from gdreg.check.diagnosis.syntax import NUMPY, Edit
 from gdreg.check.student import (
