@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Iterable
 
-from benchmarks import engine, figures, growth, marking, processes, tables, validation
+from benchmarks import engine, figures, growth, marking, processes, review, tables, validation
 from benchmarks.timing import Case, best_times
 
 
@@ -35,7 +35,7 @@ def main(words: list[str]) -> None:
 
     cases = [
         case
-        for module in (engine, tables, validation, figures, processes, marking)
+        for module in (engine, tables, validation, figures, processes, marking, review)
         for case in module.cases()
         if wanted(f"{case.work} {case.size} {'target' if case.target else ''}")
     ]

@@ -35,6 +35,7 @@ _ADVICE = (
     "To have it checked, let it take its data as arguments with the usual names (X, y, theta or "
     "w and b, alpha, steps) and return its result."
 )
+_WHOLE = "the code outside functions"
 _STATISTICS = NAMES[-4:]  # gdreg knows these in its own convention only
 
 
@@ -62,7 +63,14 @@ def review_file(
         if verdict.cause != "other parameters":
             record(name, settled.setdefault(name, verdict))
     with session(block) as library:
-        pieces = [p for p in _pieces(theirs, block, namespace, library) if p.name not in settled]
+        begin(_WHOLE)
+        try:
+            pieces = _pieces(theirs, () if _WHOLE in settled else block, namespace, library)
+        except Exception as error:  # anything can be written at the top of a file
+            why = f"gdreg could not follow it ({type(error).__name__}). Put the fit in a function."
+            record(_WHOLE, settled.setdefault(_WHOLE, Verdict("unchecked", why)))
+            pieces = _pieces(theirs, (), namespace, library)
+        pieces = [piece for piece in pieces if piece.name not in settled]
         file = "\n".join([*map(text, block), *(piece.code for piece in pieces)])
         review = _Review(library, file, settled, seconds, begin, record)
         review.run(pieces)
@@ -162,7 +170,7 @@ class _Review:
         piece.may_be_transposed = any(layout.X == "columns" for layout in others)
         self.tried[piece] = []
         if not names.is_another_model(piece.words):
-            with time_limit(self.seconds):
+            with suppress(Exception), time_limit(self.seconds):  # it is then left unchecked
                 self.tried[piece] = attempts(piece, readings(piece, self.file))
         if piece not in self.right and doubt.is_through_origin(piece):
             self.tried[piece] = []
@@ -278,7 +286,7 @@ class _Review:
                     piece.name, failed([], [lost])._replace(reading=description(piece, attempt))
                 )
             else:
-                with time_limit(self.seconds):
+                with suppress(Exception), time_limit(self.seconds):  # a note can be done without
                     found += own_run_notes(piece, attempt)
         return found
 

@@ -32,7 +32,8 @@ _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
 
 
 class Endless(BaseException):
-    """Not an Exception, so that a student's `except Exception` lets it through."""
+    """Not an Exception, so that a student's `except Exception` lets it through. Its argument
+    is the number of lines that ran."""
 
 
 class OutOfTime(BaseException):
@@ -144,12 +145,12 @@ def watch(action: Callable[[], Any], namespace: Namespace | None, limit: int) ->
         nonlocal lines
         lines += 1
         if lines > limit:
-            raise Endless
+            raise Endless(lines - 1)
         if lines % 8 == 0:
             if time.monotonic() > meter.deadline:
                 raise OutOfTime
             if meter.trying_edits and _has_outgrown(frame):
-                raise Endless
+                raise Endless(lines)
         return on_line
 
     def on_call(frame: FrameType, event: str, argument: Any) -> Any:

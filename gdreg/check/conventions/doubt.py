@@ -9,6 +9,7 @@ from gdreg.check.conventions.examine import Attempt
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.trial import Grade
 from gdreg.check.diagnosis.syntax import text
+from gdreg.check.running import Endless
 
 _OTHER_OBJECTIVES = r"lasso|\bl1\b|elastic|weighted|sample weight|poly|degree|\bexp\b|robust|\babs "
 
@@ -61,6 +62,8 @@ def is_surely_wrong(piece: Piece, attempt: Any, top_level: Collection[str]) -> b
     if fault.grade == Grade.LATE or fault.finding.cause:
         return True
     is_clear = has_its_role(piece, attempt) and not attempt.reading.guessed
+    if isinstance(fault.error, Endless):
+        return is_clear and "steps" in attempt.reading.takes  # it was asked for very few
     if fault.error:
         is_about_shapes = any(
             word in str(fault.error) for word in ("aligned", "matmul", "broadcast")

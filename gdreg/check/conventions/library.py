@@ -164,7 +164,10 @@ def _is_predict(name: str, function: Any) -> bool:
 
 
 def _parameters(function: Any, place: str, method: type | None = None) -> list[Parameter]:
-    found = list(inspect.signature(function).parameters.values())
+    try:
+        found = list(inspect.signature(function).parameters.values())
+    except ValueError:  # a class that inherits its constructor from a built-in type
+        return []
     if method and not isinstance(
         inspect.getattr_static(method, function.__name__, None), staticmethod
     ):

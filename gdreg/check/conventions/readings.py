@@ -141,6 +141,8 @@ def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[st
         suggested = dict.fromkeys(("X", "X2", "y", "table"), UNKNOWN_NAME) | suggested
     if name == "alpha" and not any(each.name == "beta" for each in piece.parameters):
         del suggested["b"]  # it is the intercept only in y = alpha + beta * x
+    if name == "n" and "b" in suggested:
+        suggested["b"] = 2.5  # as in y = mx + n, which is rare
     usable = _TAKES[role] | _INCIDENTAL
     options = {k: v for k, v in suggested.items() if k in usable and _suits(k, value)}
     if default is not REQUIRED:

@@ -1,4 +1,4 @@
-"""Finding the loops that count steps and the settings that are hard-coded, so as to control both."""
+"""Finding the loops that count steps, and hard-coded settings, so as to control both."""
 
 import ast
 import re

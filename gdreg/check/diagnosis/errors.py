@@ -5,7 +5,7 @@ import re
 import traceback
 
 from gdreg.check.diagnosis.findings import Finding
-from gdreg.check.running import LINE_LIMIT, Endless, NoKeyboard, brief, place
+from gdreg.check.running import Endless, NoKeyboard, brief, place
 from gdreg.check.student import Namespace
 
 ENDLESS = "an endless loop"
@@ -27,7 +27,9 @@ def raised(error: BaseException, namespace: Namespace | None, subject: str = "It
     label, guess = f"raises {kind}", ""
     if isinstance(error, Endless):
         label = ENDLESS
-        does = f"was stopped{where} after {LINE_LIMIT:,} lines: a loop is endless or far too long"
+        does = (
+            f"was stopped{where} after {error.args[0]:,} lines: a loop is endless or far too long"
+        )
     elif isinstance(error, NoKeyboard):
         label, does = "calls input()", f"calls input(){where}, but nobody is there to type"
     elif isinstance(error, SystemExit):

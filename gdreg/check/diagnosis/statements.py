@@ -120,6 +120,8 @@ def placement(site: Site, scope: Scope) -> Iterator[Edit]:
                 *after,
             )
         for k in range(1, len(after) + 1):
+            if isinstance(after[k - 1], ast.Return) and not isinstance(node, ast.If):
+                break
             says = f"the statement is outside the {kind}, so it runs only once, after the last pass"
             new = altered(node, body=body + after[:k])
             yield edit(Rank.STRUCTURE, says, after[0], *before, new, *after[k:])
