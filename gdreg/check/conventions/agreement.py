@@ -7,6 +7,7 @@ from gdreg.check.conventions import names
 from gdreg.check.conventions.layouts import Layout
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.trial import Objective, absorbs_two
+from gdreg.check.diagnosis.syntax import text
 
 
 def misfits(right: Mapping[Piece, Any]) -> Iterator[tuple[Piece, Layout]]:
@@ -19,6 +20,15 @@ def misfits(right: Mapping[Piece, Any]) -> Iterator[tuple[Piece, Layout]]:
         mine, theirs, pick = reading.layout, fits[0].reading.layout, fits[0].pick
         if mine.X == "columns" and theirs.X == "rows" and not _is_used(piece, right):
             yield piece, mine._replace(X="rows", y=theirs.y)
+        (fit,) = (other for other in right if right[other] is fits[0])
+        names_alike = fits[0].reading.meanings.items() & reading.meanings.items()
+        takes_same_X = any(meaning == "X" for _, meaning in names_alike)
+        is_alone = sum(each.reading.layout.ones == "given" for each in right.values()) == 1
+        if reading.role == "predict" and mine.ones == "given" and takes_same_X and is_alone:
+            is_inline = fit.adds_ones and "ones(" in text(fit.own_nodes[0])
+            is_unexplained = not piece.function.__doc__ and not _is_used(piece, right)
+            if is_inline and is_unexplained:  # the fit adds the ones, and so must this
+                yield piece, mine._replace(ones="inside")
         is_whole = pick and len(pick.keys) == 1 and theirs.ones == mine.ones == "inside"
         if (
             is_whole

@@ -8,6 +8,7 @@ import numpy as np
 from gdreg.check.answers import close
 from gdreg.check.conventions.calling import Settings, new_rows
 from gdreg.check.conventions.formulas import (
+    NEW_ROWS,
     PENALTY,
     cost_words,
     gradient_factor,
@@ -43,7 +44,6 @@ from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.diagnosis.wrong_fits import NOT_SIMULTANEOUS
 from gdreg.check.reference import Array
 
-NEW_ROWS = "wrong on new rows"
 ONE_AT_A_TIME = "the update is not simultaneous"
 
 

@@ -26,6 +26,7 @@ from gdreg.check.conventions.trial import (
 from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.reference import Array
 
+NEW_ROWS = "wrong on new rows"
 WRONG_HISTORY = "the recorded cost is wrong"
 PENALTY = 0.7  # the λ at which a ridge term is tried
 COSTS = {
@@ -288,7 +289,14 @@ def scale(trial: Trial) -> Right:
             found = [numbers(trial.predictions(done.model, rows))]  # type: ignore[list-item]
         if not found or found[0] is None:
             trial.vector(done.value, data.features.size, "The result")
-        kinds.add(_scaling(trial, found, rows, options))
+        kinds.add(kind := _scaling(trial, found, rows, options))
+        if "new X" in trial.reading.takes:
+            centre, spread = options[kind]
+            expected = (new_rows(data).features - centre) / spread
+            returned = (each.values.ravel() for each in done.outputs.values())
+            if not any(close(values, expected.ravel(), 1e-4) for values in returned):
+                text = "The new rows are not scaled in the same way as the training rows."
+                raise wrong(Grade.LATE, text, NEW_ROWS)
     if len(kinds) > 1 and not all("largest" in kind for kind in kinds):
         raise wrong(Grade.VALUES, "It scales each problem in another way.", "wrong scaling")
     return Right(min(kinds))

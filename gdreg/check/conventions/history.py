@@ -49,7 +49,8 @@ def check_history(
         holds_thetas = grows and values.ndim > 1 and values[0].size == len(data.theta)
         if holds_thetas and all(np.array_equal(a, b) for a, b in pairwise(values)):
             text = f"Every entry of {name or 'the history'} is the same array, the final one."
-            raise wrong(Grade.LATE, text, "the history holds one array many times")
+            raise wrong(Grade.LATE, text, WRONG_HISTORY)
+        is_recorded |= holds_thetas
         recorded = values.squeeze()
         if recorded.ndim != 1 or len(recorded) < 4 or not (grows or trial.piece.is_loose):
             continue
@@ -84,7 +85,7 @@ def _is_cost_history(trial: Trial, name: str) -> bool:
             names.is_cost(line.partition(name)[2])
             or re.search(r"\*\* 2|(mean|sum)\(.* - .*\)", line)
         )
-        and not re.search(r"abs|norm|val|test", line)
+        and not names.is_other_measure(line)
         for line in appends
     )
 

@@ -41,7 +41,8 @@ def loose_loops(
             yield _as_piece("loop", whole, earlier, namespace, library)
         elif kind := _formula_kind(node):
             piece = _as_piece(kind, [node], earlier, namespace, library)
-            yield from [piece] if len(piece.parameters) == 1 or kind != "scaling" else []
+            if len(piece.parameters) == (1 if kind == "scaling" else 2) and not piece.step_loops:
+                yield piece
         elif isinstance(node, ast.For):
             first: Any = ast.parse(f"{text(node.target)} = next(iter({text(node.iter)}))").body[0]
             yield from loose_loops(node.body, namespace, library, [*earlier, first])

@@ -7,9 +7,10 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from gdreg.check.conventions import names
+from gdreg.check.conventions.doubt import is_speculative
 from gdreg.check.conventions.examine import Attempt, examine
-from gdreg.check.conventions.fits import NEW_ROWS, ONE_AT_A_TIME
-from gdreg.check.conventions.formulas import WRONG_HISTORY
+from gdreg.check.conventions.fits import ONE_AT_A_TIME
+from gdreg.check.conventions.formulas import NEW_ROWS, WRONG_HISTORY
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.readings import Reading
 from gdreg.check.conventions.stochastic import NO_ARRIVAL
@@ -62,6 +63,9 @@ def find_slips(
     reading = chosen[0].reading
     tests = [partial(is_mended, attempt, False) for attempt in chosen]
     search = Search(sources, tests, _no_runs, known, [], reading.meanings)
+    if is_speculative(piece, nearest):  # loose edits could turn other code into a fit
+        slips = locate(search._replace(ranks=[rank for rank in Rank if rank < Rank.LOOSE]))
+        return Mending(slips, (mended or chosen)[0], bool(slips))
     slips = locate(search)
     is_whole = bool(slips)
     if not slips and fault.grade != Grade.LATE and not _is_briefly_right(piece, chosen, wanted):
@@ -128,6 +132,7 @@ def _suspects(piece: Piece, label: str) -> Iterator[tuple[Source, Any, str]]:
             pair for pair in statements if re.search(r"\b(mean|std|min|max)\(", text(pair[1]))
         ]
         spreads.sort(key=lambda pair: pair[0].function is piece.family[0])
+        spreads.sort(key=lambda pair: not re.search("test|new|val", text(pair[1])))
         why = ", which takes its statistics from the new rows and not from the training rows"
         yield from ((source, node, why) for source, node in spreads)
         return

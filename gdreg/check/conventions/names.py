@@ -189,6 +189,11 @@ def is_objective(name: str) -> bool:
     return bool(re.search(r"cost|loss|objective|^j\b", " ".join(words(name.rpartition(".")[2]))))
 
 
+def is_other_measure(statement: str) -> bool:
+    """Whether it may work out something other than the squared error on the training rows."""
+    return bool(re.search(r"(abs|norm|log\w*)\(|val\b|val_|valid|test", statement))
+
+
 def is_derivative(name: str) -> bool:
     return bool(re.search(r"grad|deriv|^d[_A-Z]|^d(theta|[wbmc]\d?$|j)", name))
 

@@ -127,7 +127,7 @@ class Piece:
         """The variables in which each step works out a squared-error cost, if only to print it."""
         inside = (node for loop in self.step_loops for node in ast.walk(loop))
         setters = [node for node in inside if isinstance(node, ast.Assign | ast.AugAssign)]
-        others = [n for n in setters if re.search(r"abs|norm|log|val|test", text(n))]
+        others = [n for n in setters if names.is_other_measure(text(n))]
         named = {name for node in setters for name in assigned(node) if names.is_plainly_cost(name)}
         return sorted(named.difference(*map(assigned, others)))
 

@@ -21,7 +21,7 @@ _TAKES = {
     "score": _MEASURED,
     "gradient": _MEASURED,
     "fit": _DATA | _COEFFICIENTS | {*SETTINGS, "momentum", "decay", "new X", "new y"},
-    "scale": {"X", "centre", "spread", "top"},
+    "scale": {"X", "new X", "centre", "spread", "top"},
 }
 _ANYTHING = ("X", "y", "theta", "w", "b", "rate", "steps", "predicted", "errors", "table")
 _SCALARS = {*SETTINGS, "w", "w2", "b", "rows", "columns", "momentum", "decay", "seed", "flag"}
@@ -124,7 +124,7 @@ def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[st
         return
     suggested: dict[str, float] = dict(names.meanings(name))
     is_new = bool({"new", "test", "val", "valid"} & set(names.words(name)))
-    for meaning in ("X", "y") if role == "fit" else ():
+    for meaning in ("X", "y") if role in ("fit", "scale") else ():
         if names.surely(name, meaning):
             suggested |= {meaning: 2 if is_new else 0, f"new {meaning}": 0 if is_new else 2}
     if names.surely(name, "y") and role in ("cost", "score"):
@@ -190,7 +190,8 @@ def _is_enough(piece: Piece, role: str, takes: set[str]) -> bool:
     has_model = bool(coefficients or piece.fitted)
     derived = takes & {"predicted", "errors"}
     if role == "scale":
-        return takes - _INCIDENTAL in ({"X"}, {"X", "centre", "spread"}, {"X", "centre", "top"})
+        others: Any = (set(), {"new X"}, {"centre", "spread"}, {"centre", "top"})
+        return "X" in takes and takes - _INCIDENTAL - {"X"} in others
     if role == "predict":
         return has_model and data in ({"X"}, {"X", "X2"}, {"table"})
     if role == "fit":

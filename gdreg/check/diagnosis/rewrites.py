@@ -31,6 +31,7 @@ _RULES = {
         ("dot(A.T, B)", "np.dot(A, B)", _TRANSPOSED),
         ("A", "np.array(A) if type(A) is list else A", _LIST),
         ("A ** (1 // 2)", "A ** 0.5", "`1 // 2` is integer division, so the power is 0"),
+        ("append(A, B)", "A.append(np.copy(B))", "{B} is not copied, so every entry is one array"),
         ("A and B", "A", "the extra condition {B} ends the work early"),
         ("dot(A, B)", "np.dot(A.T, B)", _UNTRANSPOSED),
         ("A @ B", "A.T @ B", _UNTRANSPOSED),
