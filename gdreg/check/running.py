@@ -24,7 +24,6 @@ from gdreg.check.exercises import Exercise, Helper, Problem
 from gdreg.check.student import Namespace, home, is_gdreg
 
 LINE_LIMIT = 500_000  # the plainest loops need a twentieth of this on the largest problem
-SHORT_LIMIT = 10_000  # for a trial on a small problem
 TRIAL_MEMORY = 2**28  # bytes that an edited version of a function may take
 _LARGEST = {list: 2**20, tuple: 2**20, np.ndarray: 2**24, int: 2**10}  # bytes, in such a version
 # `while True: pass` compiles to this in Python 3.11, and so never begins a new line.

@@ -1,5 +1,6 @@
 """One run of a piece of code under one reading, and the coefficients among what comes back."""
 
+import inspect
 import random
 import re
 import sys
@@ -14,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdreg.check.answers import numbers
+from gdreg.check.answers import dimensions, numbers
 from gdreg.check.conventions import names
 from gdreg.check.conventions.layouts import Sample, argument
 from gdreg.check.conventions.pieces import SETTINGS, Piece
@@ -26,7 +27,7 @@ from gdreg.check.running import watch
 from gdreg.check.student import Namespace, given, is_attempt, is_students, plain
 
 _FROM_SAMPLE = {"X", "X2", "y", "table", "predicted", "errors", "theta", "w", "w2", "b"}
-_PLAIN_VALUES = {"flag": False, "seed": 0, "momentum": 0.5, "decay": 0.01}
+_PLAIN_VALUES = {"flag": False, "seed": 0, "momentum": 0.5, "decay": 0.01, "index": 1}
 
 
 class Settings(NamedTuple):
@@ -246,9 +247,20 @@ def _unrounded(value: Any, digits: int | None = None) -> Any:
 def predictions(piece: Piece, reading: Reading, model: Any, data: Sample) -> Run:
     """What a fitted model gives for the rows of `data`."""
     X = argument("X", reading.layout, data, piece, {"X"})
-    action = partial(getattr(model, piece.predict), X)
+    predict = getattr(model, piece.predict)
+
+    def _action() -> Any:
+        """A method whose parameter is named as one row may take no more."""
+        if next(iter(inspect.signature(predict).parameters)) not in ("x", "row", "sample"):
+            return predict(X)
+        try:
+            whole = predict(X)
+        except (TypeError, ValueError, IndexError):
+            whole = None
+        return whole if dimensions(whole) else [predict(row) for row in X]
+
     with given(piece.namespace, {SETTING: lambda meaning, own: own, ENOUGH: lambda: False}):
-        outcome = watch(action, piece.namespace, 2_000 + 200 * len(data.features))
+        outcome = watch(_action, piece.namespace, 2_000 + 200 * len(data.features))
     return Run(outcome.value, {}, outcome.error, outcome.borrowed, model, data)
 
 
@@ -302,7 +314,7 @@ def picks(done: Run, reading: Reading) -> list[Pick]:
             for key, each in done.outputs.items()
             if each.is_returned == is_returned and not names.is_cost(each.name)
         }
-        if is_returned and reading.role == "gradient":
+        if reading.role == "gradient":  # which is always returned
             outputs = {k: each for k, each in done.outputs.items() if each.is_returned}
         if found := sorted(_picks(outputs, done, reading, from_history), key=lambda p: p[0]):
             return [pick for doubt, pick in found if doubt <= found[0][0] + 2][:4]

@@ -33,7 +33,7 @@ def is_regression(piece: Piece, nearest: Sequence[Any]) -> bool:
     meanings = {meaning for each in piece.parameters for meaning in names.meanings(each.name)}
     has_targets = bool(meanings & {"y", "table", "errors"})
     if piece.role in ("cost", "gradient", "fit"):
-        return calculates and has_targets
+        return calculates and has_targets and (len(piece.parameters) > 1 or "table" in meanings)
     return is_speculative(piece, nearest)
 
 

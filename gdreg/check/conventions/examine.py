@@ -50,7 +50,7 @@ def examine(piece: Piece, reading: Reading, wanted: Objective = ANY, **options: 
 
 
 def _places(trial: Trial) -> list[Any]:
-    """Where its coefficients may be found. None stands for its predictions."""
+    """Where its coefficients may be found. None stands for predictions, or one derivative."""
     if trial.reading.role not in ("fit", "gradient") or trial.piece.predict:
         return [None]
     data = trial.sample(0)
@@ -59,6 +59,8 @@ def _places(trial: Trial) -> list[Any]:
     sizes = {each.values.size for each in done.outputs.values() if each.is_returned}
     if trial.reading.role == "fit" and (len(data.y) in sizes or "new X" in trial.reading.takes):
         return [*found, None]
+    if not found and trial.reading.role == "gradient" and sizes == {1}:
+        return [None]
     if not found:
         trial.vector(done.value, -1 if done.value is None else len(data.theta), "The result")
         raise wrong(Grade.SHAPE, "gdreg finds no coefficients in its result.", "no coefficients")

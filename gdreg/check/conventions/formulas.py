@@ -177,7 +177,27 @@ def _scores(trial: Trial, data: Sample) -> dict[str, float]:
     return explained | root | absolute | {"the mean squared error": mse}
 
 
+def _derivative(trial: Trial) -> Right:
+    """One entry of the gradient: the one that its index or the end of its name says."""
+    last = names.meanings("".join(names.words(trial.piece.name)[-1:]))
+    entries = {j for j, meaning in enumerate(("b", "w")) if meaning in last}
+    if "index" in trial.reading.takes:
+        entries = {1}
+    for data in trial.samples():
+        got, total = _number(trial, data, _PLAIN)[0], data.design.T @ data.errors
+        entries = {
+            j for j in entries if usual(got / total[j], len(data.y), (1, 2), trial.tolerance)
+        }
+    if not entries:
+        raise wrong(
+            Grade.SHAPE, "It gives one number, which is not the gradient.", "wrong gradient"
+        )
+    return Right("one entry of the gradient")
+
+
 def gradient(trial: Trial) -> Right:
+    if not trial.pick:
+        return _derivative(trial)
     factors = set()
     for data in trial.samples():
         got = trial.coefficients(data, _PLAIN)

@@ -7,7 +7,8 @@ from functools import cache
 _VOCABULARY = {
     "X": "x xs xb xx features feature inputs input design predictors predictor regressors "
     "independent xvals xdata xmat xarr datax | data matrix mat a row rows samples sample examples "
-    "example values phi z dataset instance arr array column col df frame observations vector tx",
+    "example values phi z dataset instance arr array column col df frame observations vector tx "
+    "table records",
     "X2": "x2 |",
     "y": "y ys yy target targets label labels output outputs actual actuals truth true observed "
     "response dependent outcome outcomes ytrue yvals ydata ymat yarr datay real expected answers "
@@ -36,6 +37,7 @@ _VOCABULARY = {
     "batch": "batchsize batch bs minibatch minibatchsize | size",
     "momentum": "momentum | beta gamma mu rho beta1 beta2",
     "decay": "decay decayrate |",
+    "index": "j idx index featureindex | k",
     "seed": "seed randomstate |",
     "generator": "rng generator |",
     "flag": "verbose debug plot show log print display quiet |",

@@ -19,12 +19,24 @@ _TAKES = {
     "predict": _DATA - {"y"} | _COEFFICIENTS,
     "cost": _MEASURED,
     "score": _MEASURED,
-    "gradient": _MEASURED,
+    "gradient": _MEASURED | {"index"},
     "fit": _DATA | _COEFFICIENTS | {*SETTINGS, "momentum", "decay", "new X", "new y"},
     "scale": {"X", "new X", "centre", "spread", "top"},
 }
 _ANYTHING = ("X", "y", "theta", "w", "b", "rate", "steps", "predicted", "errors", "table")
-_SCALARS = {*SETTINGS, "w", "w2", "b", "rows", "columns", "momentum", "decay", "seed", "flag"}
+_SCALARS = {
+    *SETTINGS,
+    "w",
+    "w2",
+    "b",
+    "rows",
+    "columns",
+    "momentum",
+    "decay",
+    "seed",
+    "flag",
+    "index",
+}
 UNKNOWN_NAME = 2.0  # the doubt in giving a meaning to a name that does not suggest it
 _UNSEEN = 3.0  # and in a layout other than that of the file's own call
 _BEAM = 300

@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 
-from gdreg.check.diagnosis.syntax import NUMPY, Edit, Rank, Scope, Site, matches, text
+from gdreg.check.diagnosis.syntax import NUMPY, Edit, Rank, Scope, Site, matches, sign, text
 
 _STAR = "`*` multiplies element by element, where a matrix product is needed"
 _TOTAL = "{it} adds the products up into one total, where each entry needs its own product"
@@ -171,6 +171,14 @@ _RULES = {
         ("A", "A[1]", "all of {it} is used, where only its second part is needed"),
     ],
 }  # fmt: skip
+_IN_A_DIVISOR = {
+    f"it multiplies by {part}, {rest}": f"the divisor has the factor {part}, {instead}"
+    for part in ("{A}", "{B}")
+    for rest, instead in (
+        ("a factor that does not belong", "which does not belong"),
+        ("where it should divide", "by which the result should be multiplied"),
+    )
+}
 _PARSED = [
     (rank, ast.parse(form, mode="eval").body, re.sub(r"\b([ABCK]|it|np)\b", r"({\1})", mend), says)
     for rank, rules in _RULES.items()
@@ -181,11 +189,14 @@ _VALUES = (ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Attribute, ast.List
 
 def rewrites(site: Site, scope: Scope) -> Iterator[Edit]:
     node = site.node
+    is_divisor = sign(site.parent) == "/" and site.slot[1] in ("right", "value")
     for rank, form, mend, says in _PARSED:
         found = {"it": node}
         fits = isinstance(node, _VALUES if isinstance(form, ast.Name) else type(form))
         if fits and matches(form, node, scope, found):
             new = mend.format(np=NUMPY, **{key: text(part) for key, part in found.items()})
-            yield site.edit(rank, says, new, **found)
+            yield site.edit(
+                rank, _IN_A_DIVISOR.get(says, says) if is_divisor else says, new, **found
+            )
     if isinstance(node, ast.BinOp) and text(node).count(" * ") > 1:
         yield site.edit(Rank.DETAIL, f"each {_STAR}", text(node).replace(" * ", " @ "))
