@@ -38,8 +38,10 @@ class Recording(NamedTuple):
         while after < until:
             if after < self.dense:
                 stride, stop = 1, min(until, self.dense)
+            elif after < 1 << self.bits:
+                stride, stop = 1, min(until, 1 << self.bits)
             else:
-                stride = 1 << max(0, after.bit_length() - self.bits)
+                stride = 1 << (after.bit_length() - self.bits)
                 stop = min(until, 1 << after.bit_length())
             if spaced := range(after + stride - after % stride, stop + 1, stride):
                 yield spaced

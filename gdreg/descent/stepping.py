@@ -33,7 +33,7 @@ def take_steps(
 ) -> Path:
     # Once glibc has freed a block this large, it stops handing smaller ones back to the system
     # after each use. Fetching them again would take a third of a short run's time.
-    np.empty(2**18)
+    np.empty(2**20)
     may_end = settings.until_converged or past_limit(settings, objective)
     stochastic = settings.batch_size is not None
     recording = make_recording(settings.steps or 0, len(start), stochastic, may_end)

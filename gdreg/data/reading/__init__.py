@@ -7,6 +7,7 @@ in a sample, with `header`; `body` has pandas parse the rows; `table` finishes e
 
 import os
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import pandas as pd
 
@@ -81,7 +82,9 @@ def read(source: Source, options: Options, expected: Sequence[str] = ()) -> Read
             data = as_utf8(raw, options.encoding, notes)
         sep, start = separator_and_start(data, options, expected, notes)
         layout = find_layout(data, sep, start, options, expected, notes)
+        path = Path(str(source)).expanduser().absolute() if is_path and data is raw else None
         del raw
-        return build_table(Body(data, sep, layout, options), options, notes)
+        body = Body(data, sep, layout, options, path if path and path.is_file() else None)
+        return build_table(body, options, notes)
     except InputError as error:
         raise InputError(f"{source}: {error}" if is_path else str(error)) from None

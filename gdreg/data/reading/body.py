@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,8 +38,11 @@ class Survey(NamedTuple):
 class Body:
     """The text of the rows. Row i of a frame from `parse` is row i here, even if it is empty."""
 
-    def __init__(self, data: bytes, sep: str, layout: Layout, options: Options) -> None:
-        self.data, self.sep, self.layout = data, sep, layout
+    def __init__(
+        self, data: bytes, sep: str, layout: Layout, options: Options, path: Path | None
+    ) -> None:
+        """`path` is a file that holds exactly `data`. pandas parses a file on several cores."""
+        self.data, self.sep, self.layout, self.path = data, sep, layout, path
         self.all_rows = options.all_rows
         # The cells that a row may fill: a sheet can have notes in columns with no name.
         self.reach = len(layout.header.cells) if layout.header else layout.width
@@ -73,12 +77,15 @@ class Body:
         }
         if _ROUNDS_LONG_NUMBERS:
             options["float_precision"] = "round_trip"
-        memory = io.BytesIO(self.data)
-        memory.seek(self.offset)
+        source: Any = io.BytesIO(self.data)
+        source.seek(self.offset)
+        if self.path and self.start <= 2 and self.sep != SPACES:
+            source = self.path
+            options |= {"skiprows": self.start - 1, "compression": None}
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # `parse` sees to these.
-                return pd.read_csv(memory, keep_default_na=False, skip_blank_lines=False, **options)
+                return pd.read_csv(source, keep_default_na=False, skip_blank_lines=False, **options)
         except OverflowError:  # a whole number of hundreds of digits
             return self._read([], mark, absent)
         except pd.errors.ParserError as error:

@@ -12,7 +12,7 @@ The last axis of every array here runs over the chunks, so that NumPy works on l
 
 import math
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ from gdreg.model import Batch
 from gdreg.objective import Objective
 
 NARROW = 8  # coefficients, up to which this is faster than blocks.py
-NUMBERS = 48_000  # in the states of all the chunks: few enough to stay in the processor's cache
+NUMBERS = 96_000  # in the states of all the chunks: few enough to stay in the processor's cache
 THREADED = 2**17  # rows, from which shuffling and fetching them is slow enough for a thread
 
 
@@ -77,8 +77,19 @@ def by_chunks(
             batches = _batches(fetched, (size, len(state), count), c, penalty)
             rates = _rates(settings, range(done, until), count, length)
             steps = recording.between(done, until)
-            thetas, state = _run(batches, settings, rates, state, count, steps - done)
+            with _unbuffered():
+                thetas, state = _run(batches, settings, rates, state, count, steps - done)
             yield Segment(until, steps, thetas)
+
+
+@contextmanager
+def _unbuffered() -> Iterator[None]:
+    """NumPy copies broadcast rows that are shorter than its buffer. These gain nothing by that."""
+    before = np.setbufsize(256)
+    try:
+        yield
+    finally:
+        np.setbufsize(before)
 
 
 def _run(
@@ -122,10 +133,12 @@ def _chunk_length(steps: int, size: int) -> int:
 
 
 def _even_share(steps: int, length: int, most: int) -> int:
-    """The chunks in each segment: at most `most`, and so many that the last segment is full."""
-    chunks = max(-(-steps // length), 1)
-    segments = -(-chunks // most)
-    return -(-chunks // segments)
+    """The chunks in each segment: about `most` at the most, and alike in every segment.
+
+    It is a multiple of 8, so that every row of an array starts alike in the processor's cache.
+    """
+    chunks = max(math.ceil(steps / length), 1)
+    return 8 * math.ceil(chunks / math.ceil(chunks / most) / 8)
 
 
 def _fetch(table: Array, rows: Rows) -> Iterator[Fetched]:
