@@ -4,13 +4,22 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
 from gdreg.check.marking import contents
 from gdreg.check.marking.contents import DOCUMENTS, is_code, module_name, text_of
-from gdreg.check.marking.folders import CLASS_LIMIT, Entry, unpack
-from gdreg.check.marking.students import Student, Upload, before_renaming, upload, uploads
+from gdreg.check.marking.folders import CLASS_LIMIT, STUDENT_LIMIT, Entry, unpack
+from gdreg.check.marking.students import (
+    Student,
+    Upload,
+    before_renaming,
+    personal_words,
+    upload,
+    uploads,
+)
 from gdreg.support.errors import InputError
 
 _MOST_FROM_ONE = 3  # files of code in a lone folder, for it to be taken as one student's
@@ -103,25 +112,47 @@ def _in_class(folder: Entry, search: Search) -> Iterator[HandIn]:
     alone = sum(entry.is_folder or is_code(entry) for entry in entries) == 1
     students = []
     for entry in entries:
-        if entry.is_folder and _holds_a_class(entry, alone):
-            yield from _in_class(entry, search)
+        opened = entry
+        if entry.suffix == ".zip" and not entry.is_folder and not upload(entry.name):
+            with suppress(InputError):  # its own row will say why
+                opened = unpack(entry, search.staging, STUDENT_LIMIT)
+        if opened.is_folder and _holds_a_class(opened, alone and entry.is_folder, search.names):
+            yield from _in_class(opened, search)
         else:
             students.append(entry)
     yield from _among(students, [], search)
 
 
-def _holds_a_class(folder: Entry, alone: bool) -> bool:
+def _holds_a_class(folder: Entry, alone: bool, names: Collection[str]) -> bool:
     if upload(folder.name) or folder.path.is_symlink():
         return False
     inside = folder.children()
     owners = {each.student for each in uploads([entry.name for entry in inside]).values()}
     if len(owners) > 1 or any(alone or owner.platform == "Moodle" for owner in owners):
         return True
+    if len(inside) == 1 and inside[0].is_folder:
+        return _holds_a_class(inside[0], False, names)
+    if _has_rivals(folder, names):
+        return True
     with_code = list(filter(_has_code, inside)) if alone else []
     is_zipped = folder.shown.parent.suffix.lower() == ".zip"
     if is_zipped or all(entry.is_folder for entry in with_code):
         return len(with_code) > 1
     return len(with_code) > _MOST_FROM_ONE
+
+
+def _has_rivals(folder: Entry, names: Collection[str]) -> bool:
+    """Whether two things in it answer the same question, under what may be two people's names."""
+    answered: dict[frozenset[str], set[str]] = {}
+    for entry in folder.children():
+        if person := personal_words(entry.name) - personal_words(folder.name):
+            files = entry.files().values() if entry.is_folder else [entry]
+            text = "\n".join(text_of(file) for file in files if is_code(file))
+            is_zip = any(file.suffix == ".zip" for file in files)  # which may answer any
+            answered.setdefault(person, set()).update(
+                names if is_zip else contents.defined(text, names)
+            )
+    return any(a & b for a, b in combinations(answered.values(), 2))
 
 
 def _among(entries: list[Entry], others: list[Entry], search: Search) -> Iterator[HandIn]:

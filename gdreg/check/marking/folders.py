@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from gdreg.check.marking.students import upload
 from gdreg.support.errors import InputError
 
 _CLUTTER = {
@@ -23,6 +24,8 @@ _PARTS_OF_ENVIRONMENT = _SIGNS_OF_ENVIRONMENT | {
     "bin", "etc", "include", "Include", "lib", "Lib", "lib64", "man", "Scripts", "share",
 }  # fmt: skip
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800  # flags on a member of a zip archive
+
+Parts = tuple[str, ...]  # of a path inside an archive
 
 
 class Limit(NamedTuple):
@@ -63,7 +66,7 @@ class Entry(NamedTuple):
             for name in sorted(names)
             if not _is_clutter(name, names)
         ]
-        return [each for each in found if not _is_only_environment(each.path)]
+        return [each for each in found if not _is_only_environment(each.name, _names_in(each.path))]
 
     def files(self, prefix: str = "") -> dict[str, "Entry"]:
         """The files of a folder at any depth, by their paths inside it."""
@@ -86,11 +89,14 @@ def _is_clutter(name: str, siblings: Collection[str]) -> bool:
     """An environment may have been made in the student's own folder, so it goes part by part."""
     if name in _PARTS_OF_ENVIRONMENT and any(sign in siblings for sign in _SIGNS_OF_ENVIRONMENT):
         return True
-    return name.startswith(".") or name in _CLUTTER
+    if name.startswith("."):  # as a student's name may, in a download from Moodle
+        return name.startswith("._") or not upload(name)
+    return name in _CLUTTER
 
 
-def _is_only_environment(path: Path) -> bool:
-    names = _names_in(path)
+def _is_only_environment(folder: str, names: Collection[str]) -> bool:
+    if upload(folder):
+        return False
     if "conda-meta" in names:
         return True
     return "pyvenv.cfg" in names and all(_is_clutter(name, names) for name in names)
@@ -101,8 +107,10 @@ def unpack(archive: Entry, staging: Path, limit: Limit, held: Collection[Entry] 
     folder = Path(tempfile.mkdtemp(dir=staging))
     try:
         with zipfile.ZipFile(archive.path) as opened:
-            members = _members(opened)
-            _refuse_unsafe(members.values(), limit, held)
+            members, emptied = _members(opened)
+            _refuse_unsafe(members.values(), len(emptied), limit, held)
+            for parts in emptied:
+                folder.joinpath(*parts).mkdir(parents=True, exist_ok=True)
             for parts, member in members.items():
                 target = folder.joinpath(*parts)
                 target.parent.mkdir(parents=True, exist_ok=True)
@@ -118,21 +126,26 @@ def unpack(archive: Entry, staging: Path, limit: Limit, held: Collection[Entry] 
     return Entry(folder, archive.shown)
 
 
-def _members(archive: zipfile.ZipFile) -> dict[tuple[str, ...], zipfile.ZipInfo]:
-    files = {_safe_parts(each): each for each in archive.infolist()}
-    files = {parts: each for parts, each in files.items() if parts and not each.is_dir()}
-    listings: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    for parts in files:
+def _members(archive: zipfile.ZipFile) -> tuple[dict[Parts, zipfile.ZipInfo], set[Parts]]:
+    """The files to unpack, and the folders with none, each of which may still be a student's."""
+    members = {_safe_parts(each): each for each in archive.infolist()}
+    listings: dict[Parts, set[str]] = defaultdict(set)
+    for parts in members:
         for depth, name in enumerate(parts):
             listings[parts[:depth]].add(name)
-    return {
-        parts: member
-        for parts, member in files.items()
-        if not any(_is_clutter(name, listings[parts[:depth]]) for depth, name in enumerate(parts))
-    }
+    files, folders = {}, set()
+    for parts, member in members.items():
+        clutter = (i for i, name in enumerate(parts) if _is_clutter(name, listings[parts[:i]]))
+        kept = parts[: next(clutter, None)]
+        if kept and kept == parts and not member.is_dir():
+            files[parts] = member
+        elif kept:
+            folders.add(kept)
+    folders -= {parts[:depth] for parts in files for depth in range(len(parts) + 1)}
+    return files, {each for each in folders if not _is_only_environment(each[-1], listings[each])}
 
 
-def _safe_parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
+def _safe_parts(member: zipfile.ZipInfo) -> Parts:
     """A member's path with no root, drive or "..", so that it stays inside the folder."""
     name = member.filename
     if not member.flag_bits & _UTF8_NAME:
@@ -144,9 +157,9 @@ def _safe_parts(member: zipfile.ZipInfo) -> tuple[str, ...]:
 
 
 def _refuse_unsafe(
-    members: Collection[zipfile.ZipInfo], limit: Limit, held: Collection[Entry]
+    members: Collection[zipfile.ZipInfo], folders: int, limit: Limit, held: Collection[Entry]
 ) -> None:
-    count = len(members) + len(held)
+    count = len(members) + folders + len(held)
     size = sum(each.file_size for each in members) + sum(each.size for each in held)
     if count > limit.files:
         raise InputError(f"it would make {count:,} files, and the limit is {limit.files:,}")

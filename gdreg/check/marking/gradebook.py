@@ -18,6 +18,7 @@ _MARK = "\ufeff"  # of byte order, with which a file for Excel begins
 _CANVAS_ASSIGNMENT = re.compile(r".* \(\d+\)")
 _MOODLE_ASSIGNMENT = re.compile(r".+: .* \(Real\)")
 _PARTICIPANT = re.compile(r"\D+(\d+)")  # "Participant 123", in the site's language
+_BLANK, _EXCUSED = ("", "-"), ("EX", "N/A")
 _NAME_PARTS = ("First name", "Last name", "Surname", "FirstName", "LastName")
 _NAMES = ("Student", "Full name")
 _LOGINS = ("ID", "SIS User ID", "SIS Login ID", "ID number", "Username", "Email address")
@@ -80,7 +81,14 @@ def read_gradebook(path: str, column: str | None, out_of: float) -> Gradebook:
             "Grades > Export, or Moodle's grading worksheet, as a CSV file in UTF-8."
         )
     title = _chosen(column, header, choices, maxima, out_of)
-    maximum = maxima.get(title, "")
+    index, maximum = header.index(title), maxima.get(title, "")
+    cells = {cell for row in ids for cell in rows[row][index : index + 1]}
+    # Moodle's worksheet is for one assignment, so its column is no guess.
+    if column is None and platform != "Moodle" and cells - {*_BLANK, *_EXCUSED}:
+        raise InputError(
+            f'"{typed(title)}" already holds marks, so it may be another assignment. To replace '
+            f"them, or to fill another, give one to --column: {_titles(choices)}."
+        )
     if platform == "Moodle" and out_of > (_number(maximum) or out_of):
         raise InputError(
             f"The assignment has {out_of:g} marks, but Moodle would refuse any above its maximum "
@@ -88,7 +96,6 @@ def read_gradebook(path: str, column: str | None, out_of: float) -> Gradebook:
         )
     start = _MARK if text.startswith(_MARK) else ""
     ending = "\r\n" if first_line.endswith("\r") else "\n"
-    index = header.index(title)
     return Gradebook(header, rows, ids, platform, index, maximum, start, delimiter, ending)
 
 
@@ -114,9 +121,12 @@ def _chosen(
         fitting = choices if len(choices) == 1 else same_points
         trouble = "The gradebook does not show which of its columns is this assignment."
     if len(fitting) != 1:
-        titles = listed([f'"{typed(title)}"' for title in choices or header], most=20)
-        raise InputError(f"{trouble} Give one to --column: {titles}.")
+        raise InputError(f"{trouble} Give one to --column: {_titles(choices or header)}.")
     return fitting[0]
+
+
+def _titles(titles: list[str]) -> str:
+    return listed([f'"{typed(title)}"' for title in titles], most=20)
 
 
 def _number(cell: str) -> float | None:
@@ -174,10 +184,10 @@ def write_gradebook(
     for student, mark in marks.items():
         for row in matches[student]:
             before = book.cell(row, title)
-            if before in ("EX", "N/A") or book.cell(row, "Grade can be changed") == "No":
+            if before in _EXCUSED or book.cell(row, "Grade can be changed") == "No":
                 kept.append(book.name(row))
                 continue
-            if before not in ("", "-") and _number(before) != mark:
+            if before not in _BLANK and _number(before) != mark:
                 replaced.append(f"{book.name(row)} ({before} to {mark:g})")
             rows[row] += [""] * (book.column + 1 - len(rows[row]))
             rows[row][book.column] = f"{mark:g}".replace(".", "," if "," in book.maximum else ".")

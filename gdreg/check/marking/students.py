@@ -14,6 +14,16 @@ _CANVAS = re.compile(
 # Name_id_assignsubmission_file_ as a folder, with or without the last underscore, or before a
 # file's name. "file" is the kind of submission. The default group has no ID.
 _MOODLE = re.compile(r"(?P<name>.+?)(?:_(?P<id>\d+))?_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
+# Words that say what a file is, or which version, and not whose it is.
+_NOT_A_NAME = re.compile(
+    r"(hw|homework|assign(ment)?|ex(ercise)?|lab|p?set|ps|problem|question|task|part|week|lesson"
+    r"|project|work|answer|sol(ution|n)?|submi(t|tted|ssion)|resubmi\w+|starter|template|untitled"
+    r"|main|code|script|notebook|nb|src|source|file|model|util|helper|function|test|scratch|py\w*n"
+    r"|old(er)?|new(er)?|final|draft|copy|backup|bak|version|ver|attempt|try|fix(ed)?|late(st)?"
+    r"|revised|updated?|correct(ed)?|original|orig|first|second|last|one|two|good|bad|right|wrong"
+    r"|broken|done|real|my|of|the|and|linear|linreg|regression|gradient|descent|gd|cost|loop"
+    r"|vectori[sz]ed|checkpoint|export(ed)?|py|ipynb|txt|zip|.)s?"
+)
 
 
 class Student(NamedTuple):
@@ -66,3 +76,13 @@ def before_renaming(file: str) -> str:
     'utils.py'
     """
     return re.sub(r"-\d+(?=\.\w+$)", "", file)
+
+
+def personal_words(name: str) -> frozenset[str]:
+    """The words in a file's name that could be a person's.
+
+    >>> personal_words("hw1_Ana_final (2).py"), personal_words("myHomework.ipynb")
+    (frozenset({'ana'}), frozenset())
+    """
+    words = re.findall(r"[^\W\d_]+|\d{5,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return frozenset(word for word in words if not _NOT_A_NAME.fullmatch(word))

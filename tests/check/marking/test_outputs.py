@@ -51,7 +51,10 @@ def said(capsys):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
 def test_canvas_gets_its_own_file_back_with_only_the_marks_changed(desk, capsys, encoding):
-    filled = mark(desk, CANVAS_FILES, CANVAS.format("", "3.00").encode(encoding))
+    export = CANVAS.format("", "3.00").encode(encoding)
+    assert mark(desk, CANVAS_FILES, export) is None
+    assert '"Homework 1 (8)" already holds marks' in said(capsys)
+    filled = mark(desk, CANVAS_FILES, export, "--column", "Homework 1")
     assert filled == CANVAS.format(5.5, 1.5).encode(encoding)
     text = said(capsys)
     assert 'Filled in 2 marks under "Homework 1 (8)"' in text

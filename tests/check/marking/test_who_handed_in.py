@@ -224,3 +224,40 @@ def test_a_circular_link_is_not_followed(desk):
     write(desk, {"class/ana/hw.py": GOOD, "class/bo/hw.py": HALF})
     (desk / "class/ana/again").symlink_to(desk / "class")
     assert marks(students("class")) == {"ana": 5.5, "bo": 1.5}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hw1/ana.py": GOOD, "hw1/bo.py": HALF},
+        {"A/hw1_ana.py": GOOD, "A/hw1_bo.py": HALF, "cy/hw.py": GOOD},
+        {"A/hw1/ana/hw.py": GOOD, "A/hw1/bo/hw.ipynb": notebook(HALF), "cy.py": GOOD},
+        {"A/ana.zip": zipped({"hw.py": GOOD}), "A/bo.zip": zipped({"hw.py": HALF}), "cy.py": GOOD},
+        {"A.zip": zipped({"A/ana.py": GOOD, "A/bo.py": HALF})},
+        {"A.zip": zipped({"ana_1_2_hw.py": GOOD, "bo_3_4_hw.py": HALF})},
+    ],
+)
+def test_students_who_share_a_folder_keep_their_own_marks(desk, files):
+    found = marks(students(write(desk / "class", files)))
+    found = {name.removeprefix("hw1_"): mark for name, mark in found.items() if name != "cy"}
+    assert found == {"ana": 5.5, "bo": 1.5}
+
+
+def test_versions_of_one_students_work_are_not_a_class(desk):
+    names = ["hw1.py", "HW1 final (2).py", "ana_lee.py", "old/regression.py", "rough.py"]
+    files = {f"Ana Lee/{name}": GOOD for name in names} | {"bo/hw.py": HALF}
+    assert marks(students(write(desk / "class", files))) == {"Ana Lee": 5.5, "bo": 1.5}
+
+
+def test_a_folder_with_nothing_to_unpack_still_gets_a_row(desk):
+    files = {
+        ". Madonna_1_assignsubmission_file_/hw.py": GOOD,
+        "._Jo_2_assignsubmission_file_": "",
+        "Hidden_3_assignsubmission_file_/.hw.py": GOOD,
+        "Venv_4_assignsubmission_file_/venv/lib/hw.py": GOOD,
+        "Bare_5_assignsubmission_file_/pyvenv.cfg": "",
+        "Empty_6_assignsubmission_file_/": "",
+    }
+    write(desk, {"all.zip": zipped(files | ENVIRONMENT)})
+    nothing = dict.fromkeys(["Hidden", "Venv", "Bare", "Empty"], 0)
+    assert marks(students("all.zip")) == {". Madonna": 5.5} | nothing
