@@ -39,6 +39,11 @@ class Exercise(NamedTuple):
         return dict((self.convention or {}).get("methods", ()))
 
     @property
+    def compared(self) -> Sequence[str]:
+        """The methods whose results are the answer, which is a tuple if there are several."""
+        return list((self.convention or {}).get("compared", ())) or [*self.methods][-1:]
+
+    @property
     def is_built_in(self) -> bool:
         return self.name in NAMES and self.reference is getattr(reference, self.name)
 

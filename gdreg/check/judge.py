@@ -12,13 +12,13 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from gdreg.check.answers import close, is_right, numbers
-from gdreg.check.conventions.other import OTHER_SHAPES, other_convention
+from gdreg.check.conventions.other import OTHER_SHAPES, known_mistake, other_convention
 from gdreg.check.diagnosis.errors import ENDLESS
 from gdreg.check.diagnosis.explain import diagnose, small_case
 from gdreg.check.diagnosis.findings import Finding, Slip, account, is_explained
 from gdreg.check.diagnosis.locate import Search, locate
 from gdreg.check.diagnosis.quantities import Quantities
-from gdreg.check.diagnosis.source import edited, read
+from gdreg.check.diagnosis.source import edited, read, safe_progress
 from gdreg.check.exercises import NAMES, Exercise, Helper, Problem, as_floats
 from gdreg.check.running import LINE_LIMIT, call, hushed, meter, time_limit
 from gdreg.check.student import (
@@ -94,10 +94,10 @@ def judge(
         text = "It is gdreg's own function. Write the calculation yourself."
         return Verdict("failed", text, cause="calls gdreg")
     others = {name: each for name, each in (marked or {}).items() if name != exercise.name}
-    with hushed():
+    with hushed(), safe_progress(function):
         faulty = _faulty_helpers(exercise, function, others, settled or {})
         substitutes = {
-            name: _stand_in(others[name], theirs)
+            name: stand_in(others[name], theirs)
             for name, theirs in faulty.items()
             if others[name].reference
         }
@@ -161,20 +161,22 @@ def _faulty_helpers(
     return {name: used[name] for name in names if is_faulty(name)}
 
 
-def _stand_in(exercise: Exercise, theirs: Any) -> Function:
+def stand_in(exercise: Exercise, theirs: Any) -> Function:
     """The reference, which the student's code may call without that counting as a call to gdreg.
     It accepts the keywords of `theirs`, the version that it replaces, and ignores extra options."""
 
     def _untraced(*arguments: Any, **options: Any) -> Any:
         assert exercise.reference
-        tracer = sys.gettrace()
+        tracer, profiler = sys.gettrace(), sys.getprofile()
         sys.settrace(None)
+        sys.setprofile(None)
         try:
             if options and callable(theirs):
                 arguments, options = inspect.signature(theirs).bind(*arguments, **options).args, {}
             return exercise.reference(*arguments[: len(exercise.parameters)], **options)
         finally:
             sys.settrace(tracer)
+            sys.setprofile(profiler)
 
     return _untraced
 
@@ -196,6 +198,8 @@ def _diagnosed(
             if other.cause:  # it was called wrongly, so an edit would only blame right code
                 return failed([], [other])
             findings = [other, *(each for each in findings if not each.convention)]
+        elif not is_endless and not is_explained(findings):
+            findings += known_mistake(exercise, function)
     findings += _outside_data(function)
     if not is_explained(findings):
         findings += small_case(exercise, function)

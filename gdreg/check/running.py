@@ -202,7 +202,13 @@ def call(
             return function(*map(_argument, problem))
         (_, first), *later = exercise.methods.items()
         model = function(**{name: _argument(name) for name in first})
-        return [getattr(model, method)(*map(_argument, names)) for method, names in later][-1]
+        results = []
+        for method, names in later:
+            member = getattr(model, method)  # or the value, of a property
+            result = member(*map(_argument, names)) if names or callable(member) else member
+            if method in exercise.compared:
+                results.append(deepcopy(result))  # which a later method may change
+        return tuple(results) if len(results) > 1 else results[0]
 
     outcome = watch(_run, namespace, limit)
     changed = [name for name in problem if not _is_unchanged(problem[name], arguments[name])]

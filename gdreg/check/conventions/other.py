@@ -1,9 +1,12 @@
-"""Code that fails an exercise only because it follows another convention."""
+"""Code that fails an exercise, read in its own convention, where it may be right."""
 
 from typing import Any
 
-from gdreg.check.conventions.examine import description
-from gdreg.check.conventions.session import right_reading
+from gdreg.check.conventions.examine import attempts, description
+from gdreg.check.conventions.mending import finding_for
+from gdreg.check.conventions.readings import readings
+from gdreg.check.conventions.session import right_reading, session
+from gdreg.check.conventions.trial import Grade, Wrong
 from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.exercises import Exercise
 
@@ -43,6 +46,19 @@ def other_convention(exercise: Exercise, function: Any) -> Finding | None:
     if exercise.is_built_in or theirs.endswith(f": {asked['words']}"):
         return None
     return Finding(convention=text, label="another convention")
+
+
+def known_mistake(exercise: Exercise, function: Any) -> list[Finding]:
+    """For a plain descent, a cause that shows in its steps."""
+    if "gradient descent" not in (exercise.convention or {}).get("words", ""):
+        return []
+    with session() as library:
+        for piece in library.pieces(exercise.name, function):
+            fits = [each for each in readings(piece, piece.code) if each.role == "fit"]
+            for _, fault, _ in attempts(piece, fits)[:1]:
+                if isinstance(fault, Wrong) and fault.grade == Grade.VALUES and fault.finding.cause:
+                    return [finding_for(piece, fault)]
+    return []
 
 
 def _convention(exercise: Exercise) -> Any:

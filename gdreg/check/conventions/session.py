@@ -1,7 +1,7 @@
 """The setting in which code is examined, and the reading of one function by itself."""
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
@@ -27,11 +27,14 @@ def session(block: Sequence[Any] = ()) -> Iterator[Library]:
         yield Library(undo, top_level)
 
 
-def right_reading(name: str, value: Any) -> tuple[Piece, Attempt] | None:
-    """How a function or a class is to be called, if it is right in some convention."""
+def right_reading(
+    name: str, value: Any, prefer: Callable[[Piece, Attempt], Attempt] | None = None
+) -> tuple[Piece, Attempt] | None:
+    """How a function or a class is to be called, if it is right in some convention. `prefer` is
+    given the first right reading, and may choose another."""
     with session() as library:
         for piece in library.pieces(name, value) if is_students(value) else ():
             for attempt in attempts(piece, readings(piece, piece.code))[:1]:
                 if attempt.is_right:
-                    return piece, attempt
+                    return piece, prefer(piece, attempt) if prefer else attempt
     return None

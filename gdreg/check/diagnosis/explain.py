@@ -170,8 +170,10 @@ def _values(exercise: Exercise, function: Function, values: Sequence[Any]) -> li
     expected = _parts(answer, answer)
     is_descent = exercise.is_built_in and exercise.name == "gradient_descent"
     nouns = [f"Part {i + 1} of the result" for i in range(len(expected))]
-    if len(expected) == 1:
-        nouns = [f"The result of {[*exercise.methods][-1]}" if exercise.methods else "The result"]
+    if len(expected) == len(exercise.compared):
+        nouns = [f"The result of {method}" for method in exercise.compared]
+    elif len(expected) == 1:
+        nouns = ["The result"]
     elif is_descent:
         nouns = ["theta", "costs"]
     parts = [_evidence(exercise, values, i, noun) for i, noun in enumerate(nouns)]

@@ -2,15 +2,18 @@
 
 import ast
 import inspect
+import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from gdreg.check.diagnosis.syntax import Slot
+from gdreg.check.diagnosis.syntax import Slot, text
+from gdreg.check.student import family
 
 ENOUGH = "_gdreg_enough"  # what a marked loop asks before each pass, to be told when to stop
 _STOP = ast.parse(f"if {ENOUGH}(): break").body[0]
+_PRINTS = re.compile(r"print\(|\.(info|debug|write|set_description|set_postfix)\(")
 _EFFECTS = {"open", "os", "pathlib", "Path", "shutil", "subprocess"}
 
 
@@ -36,12 +39,35 @@ def read(function: FunctionType) -> Source | None:
     except (OSError, SyntaxError, StopIteration, ValueError, RecursionError):
         return None
     ast.increment_lineno(parsed, first - 1 - indented)
+    _guard_progress(tree)
     source = wrapped(function, tree)
     try:
         with edited(source, []):
             return source
     except (SyntaxError, ValueError, StopIteration):  # the file has changed since it was run
         return None
+
+
+def _guard_progress(tree: Any) -> None:
+    """`if i % (steps // 100) == 0: print(...)` would divide by zero on a short problem."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If) and "%" in text(node.test) and _PRINTS.search(text(node)):
+            for part in ast.walk(node.test):
+                text(part)  # so that messages quote it as it was written
+                is_remainder = isinstance(part, ast.BinOp) and isinstance(part.op, ast.Mod)
+                if is_remainder and not isinstance(divisor := vars(part)["right"], ast.Constant):
+                    vars(part)["right"] = _expression(f"({text(divisor)}) or 1", divisor)
+                    tree.is_guarded = True
+
+
+@contextmanager
+def safe_progress(function: Any) -> Iterator[None]:
+    """Within the block, the function and its helpers print their progress on any problem."""
+    with ExitStack() as undo:
+        for source in filter(None, map(read, family(function))):
+            if hasattr(source.tree, "is_guarded"):
+                undo.enter_context(edited(source, []))
+        yield
 
 
 def wrapped(function: FunctionType, tree: Any) -> Source:
@@ -78,8 +104,8 @@ def edited(source: Source, changes: Sequence[tuple[Slot, Any]]) -> Iterator[None
             holder[key] = old
 
 
-def _expression(text: str, old: Any) -> Any:
-    return ast.parse("\n" * (getattr(old, "lineno", 1) - 1) + text, mode="eval").body
+def _expression(code: str, old: Any) -> Any:
+    return ast.parse("\n" * (getattr(old, "lineno", 1) - 1) + code, mode="eval").body
 
 
 def _compiled(source: Source) -> CodeType:

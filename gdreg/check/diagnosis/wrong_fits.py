@@ -61,8 +61,8 @@ def _overwritten(X: Any, y: Any, theta: Any, alpha: float) -> Any:
 
 
 NOT_SIMULTANEOUS = (
-    "The update is not simultaneous: each entry of theta is changed before the next one's "
-    "derivative is computed, so later entries see a mixture of old and new."
+    "The update is not simultaneous: each coefficient is changed before the next one's "
+    "derivative is computed, so later ones see a mixture of old and new."
 )
 _OVERWRITTEN = "theta is replaced by the step and not moved by it, as with =- in place of -=."
 
