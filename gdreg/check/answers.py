@@ -81,9 +81,15 @@ def _same_numbers(got: Array | None, expected: Array, tolerance: float) -> bool:
         return False
     finite = np.isfinite(expected)
     if finite.all():
-        return not finite.size or close(got, expected, tolerance)
+        return not finite.size or _each_close(got, expected, tolerance)
     gaps_agree = np.array_equal(got[~finite], expected[~finite], equal_nan=True)
     return gaps_agree and _same_numbers(got[finite], expected[finite], tolerance)
+
+
+def _each_close(got: Array, expected: Array, tolerance: float) -> bool:
+    """Beside large entries a small one may have lost digits to rounding, but not all of them."""
+    noise = min(1e-3 * tolerance * np.abs(expected).max(), 1e3 * tolerance) + 1e-12
+    return close(got, expected, tolerance) and np.allclose(got, expected, 1e3 * tolerance, noise)
 
 
 def _items(value: Any) -> list[Any] | None:

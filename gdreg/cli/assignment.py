@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     from gdreg.check.assignment import handout
 
     os.environ.setdefault("MPLBACKEND", "agg")  # the solution may call plt.show()
-    starter, checks, points = handout(args.solution)
+    starter, checks, points, readings = handout(args.solution)
     try:
         Path(args.output).expanduser().mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -51,6 +51,7 @@ def run(args: argparse.Namespace) -> int:
     )
     worth = listed([f"{name} ({number:g})" for name, number in points.items()], most=50)
     said = [f"{counted(len(points), 'exercise')}, worth {sum(points.values()):g} in all: {worth}."]
+    said += readings
     if starter.given:
         said.append(f"Not marked, and in the starter in full: {listed(starter.given, most=50)}.")
     if starter.withheld:

@@ -6,16 +6,18 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
-from gdreg.check.assignment.forbidden import SOLUTION, first_use
+from gdreg.check.assignment.forbidden import SOLUTION, Use, first_use
 from gdreg.check.assignment.problems import MARKING, PRACTICE, read_solution
 from gdreg.check.assignment.records import Assignment
 from gdreg.check.assignment.solution import exercise, source
 from gdreg.check.assignment.starter import Starter, starter
 from gdreg.check.assignment.stored import as_json, read_checks
+from gdreg.check.diagnosis.source import safe_progress
 from gdreg.check.exercises import Exercise, Helper
-from gdreg.check.judge import Verdict, judge
+from gdreg.check.judge import Verdict, judge, stand_in
+from gdreg.check.recognising import how_marked
 from gdreg.check.running import call, hushed, place
-from gdreg.check.student import family, outside
+from gdreg.check.student import family, home, outside, replaced
 from gdreg.support.display import listed
 from gdreg.support.errors import CheckFailed, InputError
 
@@ -28,6 +30,7 @@ class Handout(NamedTuple):
     starter: Starter
     checks: str  # the text of checks.json
     points: Mapping[str, float]
+    readings: list[str]  # how each function is marked, where gdreg had to work that out
 
 
 def handout(solution: str | os.PathLike[str]) -> Handout:
@@ -37,7 +40,8 @@ def handout(solution: str | os.PathLike[str]) -> Handout:
     read_solution(path, MARKING)  # so that a fault shows now, and not when the class is marked
     assignment = read_solution(path, PRACTICE)
     blank = starter(source(path), assignment.questions)
-    return Handout(blank, as_json(assignment), assignment.points)
+    readings = list(filter(None, map(how_marked, assignment.exercises.values())))
+    return Handout(blank, as_json(assignment), assignment.points, readings)
 
 
 def read_assignment(file: str | os.PathLike[str]) -> Assignment:
@@ -58,6 +62,30 @@ def _existing(file: str | os.PathLike[str]) -> Path:
 
 def mark(assignment: Assignment, name: str, function: Any, **options: Any) -> Verdict:
     """The verdict on a student's answer to one question. `options` are those of `judge`."""
+    built_on = _built_on(assignment, name)
+    use = _forbidden_use(assignment, name, function)
+    if use:  # which a marked helper may have lost its own marks for
+        theirs = home(function) or {}
+        substitutes = {
+            other: stand_in(exercise, theirs[other])
+            for other, exercise in built_on.items()
+            if exercise.reference and _forbidden_use(assignment, other, theirs.get(other))
+        }
+        with replaced(function, substitutes):
+            use = _forbidden_use(assignment, name, function)
+    if use and use.what == SOLUTION:
+        text = "It uses the solution file. Write the calculation yourself."
+        return Verdict("failed", text, cause=f"uses {SOLUTION}")
+    if use:
+        where = f" at {place(use.filename, use.line)}" if use.line else ""
+        text = f"It uses {use.what}{where}, which this assignment forbids here."
+        return Verdict("failed", text, use.line, f"uses {use.what}, which is forbidden")
+    return judge(assignment.exercises[name], function, built_on, **options)
+
+
+def _forbidden_use(assignment: Assignment, name: str, function: Any) -> Use | None:
+    if not assignment.fingerprint or not callable(function):
+        return None
     exercise, _, forbid = assignment.questions[name]
 
     def run() -> None:
@@ -66,17 +94,8 @@ def mark(assignment: Assignment, name: str, function: Any, **options: Any) -> Ve
             if call(exercise, function, problem).error:
                 return
 
-    if assignment.fingerprint and callable(function):
-        with hushed():
-            use = first_use(function, run, forbid, assignment.is_solution)
-        if use and use.what == SOLUTION:
-            text = "It uses the solution file. Write the calculation yourself."
-            return Verdict("failed", text, cause=f"uses {SOLUTION}")
-        if use:
-            where = f" at {place(use.filename, use.line)}" if use.line else ""
-            text = f"It uses {use.what}{where}, which this assignment forbids here."
-            return Verdict("failed", text, use.line, f"uses {use.what}, which is forbidden")
-    return judge(exercise, function, _built_on(assignment, name), **options)
+    with hushed(), safe_progress(function):
+        return first_use(function, run, forbid, assignment.is_solution)
 
 
 def _built_on(assignment: Assignment, name: str) -> dict[str, Exercise]:

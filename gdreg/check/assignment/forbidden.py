@@ -70,9 +70,14 @@ def first_use(
                 rule = SOLUTION if imported and is_solution_file(code.co_filename) else None
             else:
                 direct = not _is_library(caller.f_code.co_filename)
-                rule = next((each for each in forbid if direct and _within(module, each)), None)
+                rule = next((r for r in forbid if direct and _runs(code, module, r)), None)
             if rule:
                 found.append(Use(rule, caller.f_code.co_filename, caller.f_lineno))
+        elif event == "c_call" and not _is_library(code.co_filename):
+            if isinstance(argument.__self__, ModuleType):  # and so not a method
+                found.extend(
+                    Use(r, code.co_filename, frame.f_lineno) for r in forbid if _is(argument, r)
+                )
         elif event == "return" and code not in read and not _is_library(code.co_filename):
             read.add(code)  # as it returns, since its own imports have been made by then
             for value, line in _values_named(code, frame.f_globals | dict(frame.f_locals)):
@@ -94,6 +99,14 @@ def _is_library(filename: str) -> bool:
 
 def _within(module: object, package: str) -> bool:
     return f"{module}.".startswith(f"{package}.")
+
+
+def _runs(code: CodeType, module: str, rule: str) -> bool:
+    """Whether a library's code is that of the module or function that the rule names."""
+    package, _, name = rule.rpartition(".")
+    named: Any = getattr(sys.modules.get(package), name, None)
+    is_named = code is getattr(inspect.unwrap(named), "__code__", None)
+    return is_named or code.co_qualname == rule or _within(module, rule)
 
 
 def _values_named(code: CodeType, names: Mapping[str, Any]) -> Iterator[tuple[Any, int]]:

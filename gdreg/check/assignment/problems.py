@@ -11,7 +11,7 @@ import numpy as np
 from gdreg.check.answers import is_right, same
 from gdreg.check.assignment.records import Assignment, Question, fingerprint
 from gdreg.check.assignment.solution import Setting, failure, running, settings
-from gdreg.check.assignment.stored import encoded
+from gdreg.check.assignment.stored import decoded, encoded
 from gdreg.check.exercises import NAMES, Exercise, Helper, Problem, built_in
 from gdreg.check.judge import answered, passes
 from gdreg.check.recognising import recognise
@@ -97,10 +97,24 @@ def _exercise(setting: Setting, namespace: dict[str, Any], seed: int, path: Path
             problem = _bound(function, given)
         problems.append({key: _by_name(value, namespace) for key, value in problem.items()})
     _refuse_poor_examples(problems)
+    # As checks.json gives them back, with NumPy's single numbers turned into Python's.
+    problems = decoded(encoded(problems))
     try:
-        return answered(name, function, problems, {"methods": methods} if methods else None)
+        exercise = answered(name, function, problems, {"methods": methods} if methods else None)
     except (Exception, SystemExit) as error:
         raise Unfit(f"fails on its own examples, with {failure(error, path)}") from error
+    if not methods:
+        return exercise
+    compared = [method for method, _ in methods[1:] if _gives_a_result(exercise, method)]
+    return answered(name, function, problems, {"methods": methods, "compared": compared})
+
+
+def _gives_a_result(exercise: Exercise, method: str) -> bool:
+    """Unlike a `fit` that returns the model itself, or nothing."""
+    kind: Any = exercise.reference
+    alone = exercise._replace(convention={"methods": exercise.methods, "compared": [method]})
+    value = call(alone, kind, exercise.problems[0]).value
+    return value is not None and not isinstance(value, kind)
 
 
 def _recognised(name: str, function: Any, seed: int) -> Exercise | None:

@@ -237,6 +237,9 @@ USES = {
     "inside": ("", "import numpy.linalg as la; return la.lstsq(X, y, None)[0]", "lstsq"),
     "fetched": ("", "f = getattr(np.linalg, 'pinv'); return f(X) @ y", "pinv"),
     "bare": ("from scipy.linalg import *", "return pinv(X) @ y", "pinv"),
+    "dict": ("S = {1: np.linalg.lstsq}", "return S[1](X, y, None)[0]", "lstsq"),
+    "attribute": ("class S: f = staticmethod(np.linalg.pinv)", "return S.f(X) @ y", "pinv"),
+    "held": ("S = [np.linalg.solve, np.linalg.pinv]", "return S[0](X.T @ X, X.T @ y)", None),
     "helper": ("from utils import fit", "return fit(X, y)", "pinv"),
     "object": ("", f"return np.einsum('i->i', {SOLVE})", "numpy.einsum"),
     "ufunc": ("h = np.hypot", f"return {SOLVE} * h(1, 0)", "numpy.hypot"),
@@ -290,3 +293,21 @@ def test_a_slip_costs_one_function_but_answers_cannot_lean_on_each_other(desk):
     found = students(write(desk / "class", files))
     assert found["slip"]["marks"] == 2
     assert found["circle"]["functions"]["double"]["status"] == "failed"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "# Answers to homework 1\n@exercise\ndef f(x): return 'secret'\n# Answers\nsecret = 1",
+        "# Answers: secret\n\n@exercise\ndef f(x): return 'secret'",
+        "class A:\n def g(self): return 'secret'\nclass B(A): pass\n@exercise\nclass f(B): pass",
+        "def g(x): return 'secret'\n@exercise\ndef f(x, step=g): return step(x)",
+        "try:\n import absent\nexcept ImportError:\n def g(): return 'secret'\n"
+        "if True: h = lambda: 'secret'\n@exercise\ndef f(x): return g(), h()",
+        "@exercise\ndef f(x):\n    return x\n#    x = 'secret'\ndef g(): pass",
+        "# def f(x):\n#     return 'secret'\n\n@exercise\ndef f(x): return x",
+    ],
+)
+def test_a_starter_runs_and_holds_no_answer(source):
+    text = starter(source, ["f"]).text
+    assert "secret" not in text and callable(defined(text)["f"])
