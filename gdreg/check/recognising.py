@@ -101,8 +101,8 @@ def _other_methods(kind: Any, piece: Piece, attempt: Attempt, seed: int) -> dict
     for name, method in methods(kind).items():
         if name[0] == "_" or name in (piece.predict, piece.function.__name__):
             continue
-        _, *parameters = [*inspect.signature(method).parameters.values()] or [None]
-        required = [each.name for each in parameters if each and each.default is REQUIRED]
+        parameters = list(inspect.signature(method).parameters.values())[1:]
+        required = [each.name for each in parameters if each.default is REQUIRED]
         taken = [_NEW[k] for each in required for k in _NEW if names.surely(each, k)]
         results = _result(kind, piece, attempt, seed, 0, {}, {name: taken})
         if len(taken) == len(required) and results and numbers(results[-1]) is not None:

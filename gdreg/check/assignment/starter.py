@@ -64,8 +64,10 @@ def starter(source: str, marked: Collection[str]) -> Starter:
             cuts.append(_removed(node, lines))
         else:  # its block may have no other statement
             cuts.append(_Cut(node.lineno, _last_line(node, lines), [_start(node, lines) + "pass"]))
+    end = len(lines)
     for first, last, new in sorted(cuts, reverse=True):
-        lines[first - 1 : last] = new
+        lines[first - 1 : min(last, end)] = new  # two cuts may claim the comments between them
+        end = first - 1
     text = _COMMENTS.sub(_unless_answer, "\n".join(lines) + "\n")
     given = [name for name in named if name not in marked and name not in private]
     withheld = [name for name in named if name in private]
@@ -163,11 +165,8 @@ def _last_line(node: ast.stmt, lines: list[str]) -> int:
 def _removed(node: ast.stmt, lines: list[str]) -> _Cut:
     """The statement, the comments just above it and the blank lines after it."""
     first = min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
-    above = first
-    while above > 1 and lines[above - 2].startswith("#"):
-        above -= 1
-    if above == 1 or not lines[above - 2].strip():  # or else they belong to the code before
-        first = above
+    while first > 1 and lines[first - 2].startswith("#"):
+        first -= 1
     last = _last_line(node, lines)
     while last < len(lines) and not lines[last].strip():
         last += 1
