@@ -145,7 +145,7 @@ def _has_rivals(folder: Entry, names: Collection[str]) -> bool:
     """Whether two things in it answer the same question, under what may be two people's names."""
     answered: dict[frozenset[str], set[str]] = {}
     for entry in folder.children():
-        if person := personal_words(entry.name) - personal_words(folder.name):
+        if person := personal_words(entry.name, folder.name):
             files = entry.files().values() if entry.is_folder else [entry]
             text = "\n".join(text_of(file) for file in files if is_code(file))
             is_zip = any(file.suffix == ".zip" for file in files)  # which may answer any

@@ -22,7 +22,7 @@ _NOT_A_NAME = re.compile(
     r"|old(er)?|new(er)?|final|draft|copy|backup|bak|version|ver|attempt|try|fix(ed)?|late(st)?"
     r"|revised|updated?|correct(ed)?|original|orig|first|second|last|one|two|good|bad|right|wrong"
     r"|broken|done|real|my|of|the|and|linear|linreg|regression|gradient|descent|gd|cost|loop"
-    r"|vectori[sz]ed|checkpoint|export(ed)?|py|ipynb|txt|zip|.)s?"
+    r"|vectori[sz]ed|checkpoint|export(ed)?|py|ipynb|txt|zip|[a-rt-z])s?"
 )
 
 
@@ -78,11 +78,23 @@ def before_renaming(file: str) -> str:
     return re.sub(r"-\d+(?=\.\w+$)", "", file)
 
 
-def personal_words(name: str) -> frozenset[str]:
-    """The words in a file's name that could be a person's.
+def personal_words(name: str, folder: str = "") -> frozenset[str]:
+    """The words in a file's name that could be a person's name or ID, and are not its folder's.
 
-    >>> personal_words("hw1_Ana_final (2).py"), personal_words("myHomework.ipynb")
+    >>> personal_words("hw1_Ana_final (2).py"), personal_words("myHomework_ana2.ipynb", "Ana")
     (frozenset({'ana'}), frozenset())
+    >>> personal_words("student_7.py"), personal_words("1001.py")
+    (frozenset({'student7'}), frozenset({'1001'}))
     """
-    words = re.findall(r"[^\W\d_]+|\d{5,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return frozenset(word for word in words if not _NOT_A_NAME.fullmatch(word))
+    known = {word for word, _ in _words(folder)}
+    found = {
+        word + number
+        for word, number in _words(name)
+        if word not in known and not _NOT_A_NAME.fullmatch(word)
+    }
+    return frozenset(found or re.findall(r"^\d{3,}(?=\.|$)|\d{5,}", name))
+
+
+def _words(name: str) -> list[tuple[str, str]]:
+    """Each in lower case, with any number that follows it."""
+    return re.findall(r"([^\W\d_]+)_?(\d*)", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())

@@ -261,3 +261,10 @@ def test_a_folder_with_nothing_to_unpack_still_gets_a_row(desk):
     write(desk, {"all.zip": zipped(files | ENVIRONMENT)})
     nothing = dict.fromkeys(["Hidden", "Venv", "Bare", "Empty"], 0)
     assert marks(students("all.zip")) == {". Madonna": 5.5} | nothing
+
+
+@pytest.mark.parametrize("form", ["student{}", "s{}", "100{}", "hw1_2026000{}"])
+def test_numbered_students_who_share_a_folder_stay_apart(desk, form):
+    first, second = form.format(1), form.format(2)
+    write(desk / "class/hw1", {f"{first}.py": GOOD, f"{second}.py": HALF})
+    assert marks(students("class")) == {first: 5.5, second: 1.5}
