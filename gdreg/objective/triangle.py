@@ -92,7 +92,7 @@ def _gram(problem: Problem, centre: Array, unit: Array | None) -> Array:
         if problem.weights is not None:
             np.sqrt(problem.weights[rows], out=ones)
             x, y = np.einsum("ij,i->ij", x, ones), y * ones
-        gram[1:-1, 1:-1] += x.T @ x
+        gram[1:-1, 1:-1] += _products(x)
         gram[0, 1:-1] += ones @ x
         gram[-1, 1:-1] += y @ x
         gram[-1, -1] += y @ y
@@ -100,6 +100,15 @@ def _gram(problem: Problem, centre: Array, unit: Array | None) -> Array:
     gram[0, 0] = problem.total_weight
     gram[1:, 0], gram[1:-1, -1] = gram[0, 1:], gram[-1, 1:-1]
     return gram if problem.intercept else gram[1:, 1:]
+
+
+def _products(x: Array) -> Array:
+    """xᵀx. On few columns, BLAS's threads make one large product slower than many small ones."""
+    if x.shape[1] > 64:
+        return x.T @ x
+    whole = len(x) // 128 * 128
+    pieces, rest = x[:whole].reshape(-1, 128, x.shape[1]), x[whole:]
+    return (pieces.transpose(0, 2, 1) @ pieces).sum(axis=0) + rest.T @ rest
 
 
 def moments(problem: Problem) -> tuple[Array, Array, Array | None]:
