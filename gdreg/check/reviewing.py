@@ -140,19 +140,29 @@ class _Review:
             pick = self.right[piece].pick if piece in self.right else None
             is_kept = not pick or isinstance(pick.keys[0][0], str)  # and not only returned
             if piece.owner and piece.predict != "transform" and piece in self.right and is_kept:
-                for measure in self.library.measures(
-                    piece, partial(fitted, piece, self.right[piece])
-                ):
-                    if measure.name not in self.verdicts:
-                        measure.features = self.right[piece].reading.layout.features
-                        self.attempt(measure)
-                        self.settle(measure)
+                self.settle_measures(piece)
         tried = [piece for piece in self.tried if self.tried[piece]]
         for piece, layout in list(misfits(self.right)):
             self.reconsider(piece, self.right[piece].reading._replace(layout=layout), ANY)
         for piece, wanted in list(disagreements(self.right, tried)):
             if piece in self.right:
                 self.reconsider(piece, self.right[piece].reading, wanted)
+
+    def settle_measures(self, fit: Piece) -> None:
+        """The costs and scores of a class whose fit is right. If that scales the data, each may
+        work in either units."""
+        attempt: Any = self.right[fit]
+        as_given, as_scaled = (partial(fitted, fit, attempt, each) for each in (False, True))
+        for measure in self.library.measures(fit, as_given):
+            if measure.name in self.verdicts:
+                continue
+            measure.features = attempt.reading.layout.features
+            measure.may_be_scaled = fit.scales
+            for measure.fitted in [as_scaled, as_given] if attempt.result.view else [as_given]:  # noqa: B020
+                self.attempt(measure)
+                if measure in self.right:
+                    break
+            self.settle(measure)
 
     def reconsider(self, piece: Piece, reading: Reading, wanted: Objective) -> None:
         if not self.is_mended(piece):

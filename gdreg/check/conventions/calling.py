@@ -158,8 +158,8 @@ def _run(
 ) -> Run:
     model, takes, passes = None, reading.takes, 0
     if piece.fitted:
-        model, theta = piece.fitted(data)
-        data = data if takes & {"theta", "w"} else data._replace(theta=theta)
+        model, own = piece.fitted(data)
+        data = data if takes & {"theta", "w"} else own
     values = arguments(piece, reading, data, settings)
     placed: dict[str, Namespace] = {"call": {}, "init": {}, "global": {}}
     for parameter in piece.parameters:

@@ -61,6 +61,9 @@ def is_surely_wrong(piece: Piece, attempt: Any, top_level: Collection[str]) -> b
         return fault.error.name not in top_level  # or else a file or a module is missing
     if fault.grade == Grade.LATE or fault.finding.cause:
         return True
+    takes_data = attempt.reading.takes & {"X", "y", "table", "errors"}
+    if piece.fitted and (piece.may_be_scaled or not takes_data) and not fault.error:
+        return False  # what it measures, and in which units, is a guess
     is_clear = has_its_role(piece, attempt) and not attempt.reading.guessed
     if isinstance(fault.error, Endless):
         return is_clear and "steps" in attempt.reading.takes  # it was asked for very few

@@ -144,12 +144,20 @@ def _as_called(piece: Piece, attempt: Attempt) -> Attempt:
     return again
 
 
-def fitted(piece: Piece, attempt: Attempt, data: Sample) -> tuple[Any, Any]:
-    """A model of a class that is right, part of the way to its answer, and its θ."""
+def fitted(piece: Piece, attempt: Attempt, is_scaled: bool, data: Sample) -> tuple[Any, Sample]:
+    """A model of a class that is right, part of the way to its answer, and the data with its θ.
+    Both are in the units that were given, or if `is_scaled`, in those that the model works in."""
     reading = attempt.reading._replace(layout=attempt.reading.layout._replace(integers=()))
     trial, settings = Trial(piece, reading, ANY), Settings(steps=5)
     trial.pick = attempt.pick
-    return trial.run(data, settings).model, trial.coefficients(data, settings)
+    model, theta = trial.run(data, settings).model, trial.coefficients(data, settings)
+    if not isinstance(attempt.result, Right) or not attempt.result.view:
+        return model, data._replace(theta=theta)
+    scaled = attempt.result.view(data, theta)
+    if is_scaled:
+        return model, scaled
+    predicted = data.y + scaled.errors * data.y.std() / scaled.y.std()
+    return model, data._replace(theta=data._replace(y=predicted).best)
 
 
 def description(piece: Piece, attempt: Attempt) -> str:

@@ -133,7 +133,8 @@ def closed_form(trial: Trial) -> Right:
         if not options:
             raise Wrong(Grade.VALUES, _wrong_answer(data, theta))
     if not has_ridge(trial):
-        return Right("least squares in closed form")
+        view = options[0].view if options[0].scaling else None
+        return Right("least squares in closed form", view=view)
     data = trial.sample(0)
     theta, X = trial.coefficients(data, Settings(penalty=PENALTY)), data.design
     for ridge, weights in ridges(trial, data):
@@ -205,7 +206,8 @@ def descent(trial: Trial) -> Right:
         move = Factor(2 * factor.constant, factor.power)
     else:
         move = Factor(step / len(data.y) ** powers[0], powers[0])
-    return Right(words, Objective(factor, ridge), move, recorded)
+    view = units.view if units.scaling else None
+    return Right(words, Objective(factor, ridge), move, recorded, view)
 
 
 _FACTOR = "the gradient has the wrong factor"

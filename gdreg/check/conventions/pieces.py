@@ -48,6 +48,7 @@ class Piece:
     seen: Namespace = field(default_factory=dict)  # the arguments in the file's own call
     loose: str = ""  # what it seems to be, if it is outside any function: "loop", for one
     may_be_transposed: bool = False  # whether the rest of its file has examples in columns
+    may_be_scaled: bool = False  # whether the fit of its class may scale the data
     may_be_narrow: bool = False  # whether the rest of its file is written for one feature
 
     @property

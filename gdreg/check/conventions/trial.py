@@ -1,5 +1,6 @@
 """One examination of a piece of code under one reading: its runs, and how it can end."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -55,6 +56,8 @@ class Right(NamedTuple):
     # one step takes off θ, for each unit of the rate if that is known.
     step: Factor | None = None
     has_history: bool = False  # of the cost
+    # For a fit that is known to scale: the data as it sees them, given its own θ.
+    view: Callable[[Sample, Array], Sample] | None = None
 
 
 class Grade(IntEnum):

@@ -1,0 +1,48 @@
+"""Code that is easily misread: a guess must not fail it, pass it or overlook it."""
+
+import pytest
+from check.test_check_review import reviewed, statuses
+
+
+def failures(source):
+    return {name: each for name, each in reviewed(source)[0].items() if each.status == "failed"}
+
+
+STORED = """class Line:
+    def __init__(self, X, y):
+        self.mu, self.sd = X.mean(axis=0), X.std(axis=0)
+        self.Z, self.y = (X - self.mu) / self.sd, y
+        self.w, self.b = np.zeros(X.shape[1]), 0.0
+    def fit(self, rate, steps):
+        for _ in range(steps):
+            error = self.Z @ self.w + self.b - self.y
+            self.w -= rate * self.Z.T @ error / len(error)
+            self.b -= rate * error.mean()
+"""
+LOSS = "    def loss(self{}):\n        return np.mean(({} @ self.w + self.b - {}) ** 2) / 2\n"
+OWN_LOSS = LOSS.format("", "self.Z", "self.y")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        STORED + OWN_LOSS,
+        STORED.replace("self.sd, y", "self.sd, (y - y.mean()) / y.std()") + OWN_LOSS,
+        STORED + LOSS.format(", X, y", "((X - self.mu) / self.sd)", "y"),
+        STORED + LOSS.format(", X, y", "X", "y"),
+    ],
+    ids=["stored data", "y scaled too", "given raw rows", "given scaled rows"],
+)
+def test_the_cost_of_a_class_that_scales_may_be_in_either_units(source):
+    assert statuses(source) == {"Line.fit": "passed", "Line.loss": "passed"}
+
+
+def test_a_slip_in_a_cost_on_stored_data_is_found():
+    found = failures(STORED + OWN_LOSS.replace("+ self.b", "- self.b"))
+    assert {name: each.line for name, each in found.items()} == {"Line.loss": 13}
+
+
+def test_a_cost_on_stored_data_that_gdreg_cannot_place_is_unchecked():
+    source = STORED + "            self.last = error\n"
+    source += "    def loss(self):\n        return self.last @ self.last / len(self.last)"
+    assert statuses(source) == {"Line.fit": "passed", "Line.loss": "unchecked"}
