@@ -9,7 +9,7 @@ from typing import Any
 from gdreg.check.conventions import doubt, names
 from gdreg.check.conventions.agreement import disagreements, misfits
 from gdreg.check.conventions.examine import ANY, Attempt, attempts, description, examine, fitted
-from gdreg.check.conventions.formulas import WRONG_HISTORY
+from gdreg.check.conventions.formulas import BY_COLUMNS, WRONG_HISTORY
 from gdreg.check.conventions.library import Library
 from gdreg.check.conventions.loose import loose_loops
 from gdreg.check.conventions.mending import Mending, find_slips, finding_for
@@ -215,6 +215,8 @@ class _Review:
         right: list[Any] = [self.right[user].result for user in users if user in self.right]
         if nearest and nearest[0].result.grade == Grade.LATE:
             return False  # it was read rightly, and its fault is in more than it gives its caller
+        if nearest and right and nearest[0].result.finding.label == BY_COLUMNS:
+            return any(each.objective.factor for each in right)  # or it was taken for a rate
         if nearest and nearest[0].reading.role == piece.role in ("cost", "score", "scale"):
             is_part = nearest[0].result.grade > Grade.VALUES and "cost" not in piece.name.lower()
             is_shown = piece.role == "cost" and any(each.has_history for each in right)

@@ -46,3 +46,33 @@ def test_a_cost_on_stored_data_that_gdreg_cannot_place_is_unchecked():
     source = STORED + "            self.last = error\n"
     source += "    def loss(self):\n        return self.last @ self.last / len(self.last)"
     assert statuses(source) == {"Line.fit": "passed", "Line.loss": "unchecked"}
+
+
+ROWS = """rng = np.random.default_rng(3)
+X = np.c_[np.ones(30), rng.normal(size=(30, 2))]
+y = X @ [4, 1, -2] + rng.normal(size=30)
+"""
+CALLED = """def gradient(X, y, w):
+    return X.T @ (X @ w - y) / {}
+w = np.zeros({})
+for step in range(900):
+    w = w - 0.02 * gradient(X, y, w)
+"""
+
+
+@pytest.mark.parametrize("size", ["3", "X.shape[1]"])
+@pytest.mark.parametrize("count", ["len(w)", "X.shape[1]"])
+def test_a_count_of_columns_in_a_gradient_is_not_taken_for_part_of_the_rate(count, size):
+    found = failures(ROWS + CALLED.format(count, size))
+    assert {name: each.line for name, each in found.items()} == {"gradient": 6}
+
+
+def test_a_count_of_columns_in_a_loose_loop_is_not_taken_for_part_of_the_rate():
+    source = ROWS + "w = np.zeros(X.shape[1])\nfor step in range(900):\n"
+    source += "    w -= 0.02 * X.T @ (X @ w - y) / X.shape[1]"
+    assert [each.line for each in failures(source).values()] == [7]
+
+
+@pytest.mark.parametrize("count", ["len(y)", "30", "1"])
+def test_a_helper_whose_factor_suits_the_files_own_rows_is_not_failed(count):
+    assert set(statuses(ROWS + CALLED.format(count, "X.shape[1]")).values()) == {"passed"}

@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdreg.check.answers import close
+from gdreg.check.conventions import names
 from gdreg.check.conventions.calling import Settings, new_rows
 from gdreg.check.conventions.formulas import (
     NEW_ROWS,
     PENALTY,
+    check_columns,
     cost_words,
     gradient_factor,
     has_ridge,
@@ -186,6 +188,9 @@ def descent(trial: Trial) -> Right:
     powers = [k for k in (-1, 0) if np.ptp([s / m**k for m, s in sizes]) < 1e-3 * step]
     if not factor and not powers:
         raise wrong(Grade.VALUES, "Its steps depend wrongly on the number of rows.", _FACTOR)
+    names_a_rate = any(names.surely(word, "rate") for word in trial.piece.words.split())
+    if not factor and trial.piece.is_loose and not names_a_rate:  # its samples are of one width
+        check_columns(trial, data, lambda each: _step(trial, each, units, 2))
     path = _check_path(trial, data, units, step)
     ridge = None
     if factor:

@@ -1,7 +1,8 @@
 """Whether a prediction, cost, score, gradient or scaling is right, in any usual convention."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from gdreg.check.answers import close, numbers, shown
 from gdreg.check.conventions import names
 from gdreg.check.conventions.calling import Output, Settings, new_rows, scaling_constants
-from gdreg.check.conventions.layouts import Sample
+from gdreg.check.conventions.layouts import Sample, sample
 from gdreg.check.conventions.trial import (
     Factor,
     Grade,
@@ -28,6 +29,7 @@ from gdreg.check.reference import Array
 
 NEW_ROWS = "wrong on new rows"
 WRONG_HISTORY = "the recorded cost is wrong"
+BY_COLUMNS = "the factor depends on the number of columns"
 PENALTY = 0.7  # the λ at which a ridge term is tried
 COSTS = {
     Factor(0.5, -1): "half the mean squared error",
@@ -201,7 +203,12 @@ def gradient(trial: Trial) -> Right:
     factors = set()
     for data in trial.samples():
         got = trial.coefficients(data, _PLAIN)
-        factors.add(gradient_factor(trial, got, data, "It"))
+        try:
+            factors.add(gradient_factor(trial, got, data, "It"))
+        except Wrong:
+            if not trial.fault:
+                check_columns(trial, data, partial(_multiple_of_total, trial))
+            raise
     if len(factors) > 1:
         raise wrong(
             Grade.VALUES, "Its factor changes from one problem to the next.", "wrong factor"
@@ -227,6 +234,25 @@ def gradient(trial: Trial) -> Right:
         )
         ridge = penalty(trial, extra, factor, data, lambda theta: 2 * theta)
     return Right(f"the gradient of {cost_words(factor)}", Objective(factor, ridge), None, has_cost)
+
+
+def _multiple_of_total(trial: Trial, data: Sample) -> float | None:
+    got = trial.coefficients(data, _PLAIN)
+    return multiple(got, data.design.T @ data.errors, trial.tolerance)
+
+
+def check_columns(trial: Trial, data: Sample, factor: Callable[[Sample], float | None]) -> None:
+    """A gradient's factor must stay the same when a column is added, if the code takes one more."""
+    m, n = data.features.shape
+    try:
+        narrow, wide = factor(data), factor(sample(0, n + 1, m))
+    except (Wrong, ValueError):
+        return
+    if narrow and wide and not close(wide, narrow, 1e-3):
+        text = (
+            "The gradient has the right direction, but its size depends on the number of columns."
+        )
+        raise wrong(Grade.VALUES, text, BY_COLUMNS)
 
 
 def cost_words(factor: Factor) -> str:
