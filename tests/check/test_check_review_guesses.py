@@ -76,3 +76,18 @@ def test_a_count_of_columns_in_a_loose_loop_is_not_taken_for_part_of_the_rate():
 @pytest.mark.parametrize("count", ["len(y)", "30", "1"])
 def test_a_helper_whose_factor_suits_the_files_own_rows_is_not_failed(count):
     assert set(statuses(ROWS + CALLED.format(count, "X.shape[1]")).values()) == {"passed"}
+
+
+BARE = """w = np.zeros(3)
+for k in range(300):
+    w = w - 0.25 * X.T @ (X @ w - y) / len(y)
+"""
+
+
+def test_a_loose_loop_is_found_when_its_rate_is_a_bare_number():
+    assert statuses(ROWS + BARE) == {"the loop at line 6": "passed"}
+    assert [each.line for each in failures(ROWS + BARE.replace("w - y", "w + y")).values()] == [7]
+
+
+def test_a_loop_that_moves_something_else_by_a_fraction_is_left_alone():
+    assert statuses("t, a = 0, 1\nfor k in range(50):\n    a = a - 0.5 * t\n    t += 0.1") == {}

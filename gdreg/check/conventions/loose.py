@@ -98,8 +98,20 @@ def _is_descent(whole: Any, earlier: Sequence[Any], namespace: Namespace, librar
     carried = (names_set(whole) & set_before) - restarted
     has_rate = any("rate" in names.meanings(name) for name in reads) or "0.0" in text(loop)
     if any({"theta", "w", "b"} & set(names.meanings(name)) for name in carried):
-        return has_rate or "grad" in text(loop)
+        has_targets = any(names.surely(name, "y") for name in reads)
+        return has_rate or "grad" in text(loop) or (has_targets and _has_bare_rate(loop))
     return bool(carried) and any(names.surely(name, "rate") for name in reads) and "-" in text(loop)
+
+
+def _has_bare_rate(loop: Any) -> bool:
+    """Whether it moves a coefficient by a fraction of something, as in `w -= 0.1 * slope`."""
+    fraction = r"\b(0\.\d+|\de-\d+) \*|\* (0\.\d+|\de-\d+)"
+    for node in ast.walk(loop):
+        if isinstance(node, ast.Assign | ast.AugAssign) and re.search(fraction, text(node)):
+            moved = names_set(node) & free_names(node)
+            if any({"theta", "w", "b"} & set(names.meanings(name)) for name in moved):
+                return True
+    return False
 
 
 def _as_piece(
