@@ -91,3 +91,30 @@ def test_a_loose_loop_is_found_when_its_rate_is_a_bare_number():
 
 def test_a_loop_that_moves_something_else_by_a_fraction_is_left_alone():
     assert statuses("t, a = 0, 1\nfor k in range(50):\n    a = a - 0.5 * t\n    t += 0.1") == {}
+
+
+PREDICT = "    def predict(self, X):\n        return X @ self.w + self.b\n"
+
+
+def test_a_prediction_that_forgets_the_scaling_is_blamed_and_not_the_gradient():
+    ((name, verdict),) = failures(STORED + PREDICT).items()
+    assert (name, verdict.line) == ("Line.predict", 13)
+    assert "scaled" in verdict.message and "gradient" not in verdict.message
+    assert not failures(STORED + PREDICT.replace("X @", "(X - self.mu) / self.sd @"))
+
+
+def test_an_intercept_that_is_never_updated_is_said_to_be_so():
+    source = """def fit(X, y, rate, steps):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(steps):
+        error = X @ w + b - y
+        w = w - rate * X.T @ error / len(y)
+        bias = b - rate * error.mean()
+    return w, b"""
+    verdict = failures(source)["fit"]
+    assert verdict.line == 7 and "intercept never changes" in verdict.message
+
+
+def test_an_update_that_is_stored_in_a_misspelt_attribute_is_found():
+    verdict = failures(STORED.replace("self.b -= rate", "self.bias = self.b - rate"))["Line.fit"]
+    assert verdict.line == 11 and "`self.b` is never updated" in verdict.message

@@ -1,13 +1,14 @@
 """Whether a fit is right: a closed form by its answer, and a descent by each of its steps."""
 
 from collections.abc import Iterator
+from copy import copy
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from gdreg.check.answers import close
 from gdreg.check.conventions import names
-from gdreg.check.conventions.calling import Settings, new_rows
+from gdreg.check.conventions.calling import Settings, new_rows, picks
 from gdreg.check.conventions.formulas import (
     NEW_ROWS,
     PENALTY,
@@ -47,6 +48,8 @@ from gdreg.check.diagnosis.wrong_fits import NOT_SIMULTANEOUS
 from gdreg.check.reference import Array
 
 ONE_AT_A_TIME = "the update is not simultaneous"
+STILL_INTERCEPT = "the intercept is never updated"
+OTHER_UNITS = "the predictions do not follow the scaled fit"
 
 
 class Units(NamedTuple):
@@ -78,10 +81,38 @@ def _units(trial: Trial) -> Iterator[Units]:
 
 
 def fit(trial: Trial) -> Right:
-    found = _iterative(trial) if _iterates(trial) else closed_form(trial)
+    try:
+        found = _fitting(trial)
+    except Wrong as fault:
+        if fault.grade == Grade.VALUES and trial.piece.predict and not trial.fault:
+            _check_stored_fit(trial)
+        raise
     if trial.piece.predict and not trial.brief:
         _check_new_rows(trial)
     return found
+
+
+def _fitting(trial: Trial) -> Right:
+    return _iterative(trial) if _iterates(trial) else closed_form(trial)
+
+
+def _check_stored_fit(trial: Trial) -> None:
+    """A class is judged by its predictions. But if the coefficients that it keeps are right for
+    scaled features, the fault is not in its fit."""
+    if not trial.piece.scales:
+        return
+    data, stored = trial.sample(0), copy(trial)
+    for stored.pick in picks(trial.run(data, first_settings(trial, data)), trial.reading):  # noqa: B020
+        try:
+            is_scaled = bool(_fitting(stored).view)
+        except Wrong:
+            continue
+        if is_scaled:
+            text = (
+                "The fit is right, and is made on scaled features, but the predictions are not "
+                "those of its coefficients on rows that are scaled in the same way."
+            )
+            raise wrong(Grade.LATE, text, OTHER_UNITS)
 
 
 def _iterates(trial: Trial) -> bool:
@@ -239,6 +270,9 @@ def _step(trial: Trial, data: Sample, units: Units, k: int) -> float:
     if not move.any():
         text = "The coefficients stop changing, far from the least cost."
         raise wrong(Grade.VALUES, text, "the coefficients do not move")
+    if abs(move[0]) < 1e-9 * abs(move).max() and multiple(move[1:], total[1:], trial.tolerance):
+        text = "The slopes move, but the intercept never changes from one step to the next."
+        raise wrong(Grade.VALUES, text, STILL_INTERCEPT)
     if _is_one_at_a_time(before, move):
         raise Wrong(Grade.VALUES, Finding(cause=NOT_SIMULTANEOUS, label=ONE_AT_A_TIME))
     used = move / _rate(data)

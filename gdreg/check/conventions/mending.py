@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from gdreg.check.conventions import names
 from gdreg.check.conventions.doubt import is_speculative
 from gdreg.check.conventions.examine import Attempt, examine
-from gdreg.check.conventions.fits import ONE_AT_A_TIME
+from gdreg.check.conventions.fits import ONE_AT_A_TIME, OTHER_UNITS, STILL_INTERCEPT
 from gdreg.check.conventions.formulas import NEW_ROWS, WRONG_HISTORY
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.readings import Reading
@@ -136,6 +136,10 @@ def _suspects(piece: Piece, label: str) -> Iterator[tuple[Source, Any, str]]:
         why = ", which takes its statistics from the new rows and not from the training rows"
         yield from ((source, node, why) for source, node in spreads)
         return
+    if label == OTHER_UNITS:
+        own = [pair for pair in statements if pair[0].function.__name__ == piece.predict]
+        yield from ((source, node, "") for source, node in own[::-1])
+        return
     draws = [pair for pair in statements if re.search(_DRAW, text(pair[1]))]
     if label == NO_ARRIVAL and draws:
         targets = [
@@ -151,7 +155,9 @@ def _suspects(piece: Piece, label: str) -> Iterator[tuple[Source, Any, str]]:
     if label == ONE_AT_A_TIME:
         updates.reverse()  # the later ones see what the earlier have done
     sums = [pair for pair in statements if re.search(_SUM, text(pair[1]))]
-    if label == "the derivative for the intercept is wrong":
+    if label == STILL_INTERCEPT:
+        sums = [pair for pair in [*updates, *statements[::-1]] if _is_about(pair[1], "b")]
+    elif label == "the derivative for the intercept is wrong":
         sums = [pair for pair in [*sums, *updates] if _is_about(pair[1], "b")]
     elif label == "the derivative for a slope is wrong":
         sums = [pair for pair in [*sums, *updates] if _is_about(pair[1], "w")] or sums

@@ -14,6 +14,7 @@ from gdreg.check.diagnosis.syntax import (
     altered,
     assigned,
     called,
+    is_attribute,
     parsed,
     root,
     sign,
@@ -61,6 +62,12 @@ def storage(site: Site, scope: Scope) -> Iterator[Edit]:
             yield site.edit(Rank.LOOSE, says, parsed(f"{name} = {value}"), A=name)
         says = "the value is worked out but never returned"
         yield site.edit(Rank.DETAIL, says, parsed(f"return {value}"))
+    if isinstance(node, ast.Assign) and is_attribute(node.targets[0]):
+        old = getattr(node.value, "left", None)
+        if is_attribute(old) and text(old) != target:
+            says = "the result is stored in {A}, so {B} is never updated for the next pass"
+            new = parsed(f"{text(old)} = {target} = {value}")
+            yield site.edit(Rank.DETAIL, says, new, A=target, B=old)
     if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name):
         says = "{A} is replaced by what the call returns, which is None"
         if called(node.value, scope)[0] in ("append", "extend", "insert"):
