@@ -158,7 +158,8 @@ class _Review:
                 continue
             measure.features = attempt.reading.layout.features
             measure.may_be_scaled = fit.scales
-            for measure.fitted in [as_scaled, as_given] if attempt.result.view else [as_given]:  # noqa: B020
+            for way in [as_scaled, as_given] if attempt.result.view else [as_given]:
+                measure.fitted = way
                 self.attempt(measure)
                 if measure in self.right:
                     break

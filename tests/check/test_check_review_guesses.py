@@ -90,7 +90,7 @@ def test_a_loose_loop_is_found_when_its_rate_is_a_bare_number():
 
 
 def test_a_loop_that_moves_something_else_by_a_fraction_is_left_alone():
-    assert statuses("t, a = 0, 1\nfor k in range(50):\n    a = a - 0.5 * t\n    t += 0.1") == {}
+    assert statuses("w = 80\nfor week in range(50):\n    w = w - 0.2 * (w - 70)") == {}
 
 
 PREDICT = "    def predict(self, X):\n        return X @ self.w + self.b\n"

@@ -102,7 +102,8 @@ def _check_stored_fit(trial: Trial) -> None:
     if not trial.piece.scales:
         return
     data, stored = trial.sample(0), copy(trial)
-    for stored.pick in picks(trial.run(data, first_settings(trial, data)), trial.reading):  # noqa: B020
+    for pick in picks(trial.run(data, first_settings(trial, data)), trial.reading):
+        stored.pick = pick
         try:
             is_scaled = bool(_fitting(stored).view)
         except Wrong:
