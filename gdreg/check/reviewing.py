@@ -183,7 +183,9 @@ class _Review:
         if not names.is_another_model(piece.words):
             with suppress(Exception), time_limit(self.seconds):  # it is then left unchecked
                 self.tried[piece] = attempts(piece, readings(piece, self.file))
-        if piece not in self.right and doubt.is_through_origin(piece):
+        if piece not in self.right and (
+            doubt.is_through_origin(piece) or doubt.has_mean_for_intercept(piece)
+        ):
             self.tried[piece] = []
 
     def faulty_helpers(self, piece: Piece) -> list[str]:
@@ -282,7 +284,8 @@ class _Review:
     def verdict(self, piece: Piece, mending: Mending) -> Verdict:
         attempt: Any = mending.attempt
         finding, reading = finding_for(piece, attempt.result), description(piece, attempt)
-        if mending.is_whole or doubt.is_surely_wrong(piece, attempt, self.library.top_level):
+        is_sure = mending.is_whole or doubt.is_surely_wrong(piece, attempt, self.library.top_level)
+        if is_sure and not doubt.may_be_scaled_by_caller(piece, attempt.result, self.file):
             return failed(mending.slips, [finding])._replace(reading=reading)
         why = f"gdreg cannot tell whether it is wrong or was called wrongly. {finding.symptom}"
         return _unchecked(why)._replace(reading=reading)

@@ -118,3 +118,22 @@ def test_an_intercept_that_is_never_updated_is_said_to_be_so():
 def test_an_update_that_is_stored_in_a_misspelt_attribute_is_found():
     verdict = failures(STORED.replace("self.b -= rate", "self.bias = self.b - rate"))["Line.fit"]
     assert verdict.line == 11 and "`self.b` is never updated" in verdict.message
+
+
+def test_a_prediction_is_not_failed_if_the_file_scales_the_rows_for_it():
+    source = STORED + PREDICT + "X = np.array([[1.0, 4], [2, 9], [5, 3], [7, 8]])\n"
+    source += (
+        "line = Line(X, X @ [1, 2])\nline.fit(0.1, 300)\nline.predict((X - line.mu) / line.sd)"
+    )
+    assert statuses(source) == {"Line.fit": "unchecked"}
+
+
+def test_an_intercept_left_at_the_mean_is_not_failed_on_centred_features():
+    source = """X = np.array([[1.0, 4], [2, 9], [5, 3], [7, 8], [3, 3]])
+y = 3 + X @ [1, 2]
+X = (X - X.mean(axis=0)) / X.std(axis=0)
+w, b = np.zeros(2), y.mean()
+for k in range(300):
+    w -= 0.2 * X.T @ (X @ w + b - y) / len(y)"""
+    assert statuses(source)["the loop at line 6"] == "unchecked"
+    assert failures(source.replace("(X - X.mean(axis=0))", "X"))

@@ -1,14 +1,17 @@
 """What to make of code that is right under no reading: wrong, beyond gdreg, or not its business."""
 
 import ast
+import re
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from gdreg.check.answers import numbers
 from gdreg.check.conventions import names
 from gdreg.check.conventions.examine import Attempt
+from gdreg.check.conventions.fits import OTHER_UNITS
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.trial import Grade
-from gdreg.check.diagnosis.syntax import text
+from gdreg.check.diagnosis.syntax import assigned, text
 from gdreg.check.running import Endless
 
 _OTHER_OBJECTIVES = r"lasso|\bl1\b|elastic|weighted|sample weight|poly|degree|\bexp\b|robust|\babs "
@@ -89,7 +92,28 @@ def is_through_origin(piece: Piece) -> bool:
     return is_one_slope and not (has_intercept or piece.has_vectors or "[" in piece.code)
 
 
+def has_mean_for_intercept(piece: Piece) -> bool:
+    """Whether a loose loop leaves the intercept at a mean, which is right for its own centred
+    features, but not for gdreg's."""
+    if piece.loose != "loop":
+        return False
+    setters = [n for n in piece.own_nodes if isinstance(n, ast.Assign) and "mean(" in text(n)]
+    fixed = {name for node in setters for name in assigned(node) if name in piece.fixed}
+    if not any(name == "b" or names.surely(name, "b") for name in fixed):
+        return False
+    tables = [numbers(value) for name, value in piece.seen.items() if names.surely(name, "X")]
+    return any(X is not None and abs(X.mean(axis=0)).max() < 1e-6 * abs(X).max() for X in tables)
+
+
+def may_be_scaled_by_caller(piece: Piece, fault: Any, file: str) -> bool:
+    """Whether predictions that do no scaling are given rows that the file has scaled already."""
+    call = rf"\.{piece.predict}\(.*( / |scal|norm|standard|transform|_std)"
+    return fault.finding.label == OTHER_UNITS and bool(re.search(call, file))
+
+
 def why_unread(piece: Piece) -> str:
+    if has_mean_for_intercept(piece):
+        return "Its intercept stays at a mean, which suits centred features only."
     if is_through_origin(piece) or names.is_another_model(piece.words):
         return "It seems to be for a model other than least squares with an intercept."
     given = [each.name for each in piece.parameters if each.place != "global" or piece.is_loose]
