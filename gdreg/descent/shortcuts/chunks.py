@@ -68,7 +68,8 @@ def by_chunks(
 
     def fetch(_: int) -> Iterable[Fetched]:
         fetched = _fetch(table, next(stream).reshape(count, length, size))
-        return list(fetched) if threaded else fetched
+        # The thread always shuffles. Short rows are quicker to fetch than to hand over.
+        return list(fetched) if threaded and p > 3 else fetched
 
     firsts = range(0, recording.last, count * length)
     with closing(map_ahead(fetch, firsts, threaded)) as segments:
