@@ -163,8 +163,10 @@ def test_a_review_leaves_the_session_as_it_was():
     namespace = load(slip("cost", "** 2", "** 3", LOOPS))
 
     def state():
-        codes = [getattr(value, "__code__", None) for value in namespace.values()]
-        return codes, list(namespace), np.random.default_rng, repr(np.random.get_state())
+        # Python itself adds a registry to any namespace whose code has warned.
+        names = [name for name in namespace if name != "__warningregistry__"]
+        codes = [getattr(namespace[name], "__code__", None) for name in names]
+        return codes, names, np.random.default_rng, repr(np.random.get_state())
 
     before = state()
     assert not gdreg.check.review(namespace).passed
