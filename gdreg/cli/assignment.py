@@ -2,12 +2,11 @@
 
 import argparse
 import os
-from pathlib import Path
 from typing import Any
 
 from gdreg.cli.output import check_outputs, write_files
 from gdreg.support.display import as_text, counted, listed
-from gdreg.support.errors import InputError
+from gdreg.support.files import make_folder
 
 _EXAMPLES = """\
 example:
@@ -37,10 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
     os.environ.setdefault("MPLBACKEND", "agg")  # the solution may call plt.show()
     starter, checks, points, readings = handout(args.solution)
-    try:
-        Path(args.output).expanduser().mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {args.output}: {error.strerror}.") from error
+    make_folder(args.output)
     code, data = (os.path.join(args.output, name) for name in ("starter.py", "checks.json"))
     check_outputs([args.solution], [(code, (".py",)), (data, (".json",))])
     write_files(

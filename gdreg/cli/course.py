@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from gdreg.support.display import as_text, counted, listed
-from gdreg.support.errors import InputError
-from gdreg.support.files import typed, whole_file
+from gdreg.support.files import make_folder, typed, whole_file
 
 EXAMPLES = """\
 examples:
@@ -50,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     first_cell, wheel = "", None
     if args.install_from is not None:
         first_cell, wheel = installer(typed(args.install_from))
-    _make_folder(folder)
+    make_folder(folder)
 
     files = student_files(first_cell)
     if args.solutions:
@@ -62,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     kept = [path for path in contents if os.path.lexists(path)]
     for path, content in contents.items():
         if path not in kept:
-            _make_folder(path.parent)
+            make_folder(path.parent)
             with whole_file(path) as draft:
                 draft.write_bytes(content)
 
@@ -79,15 +78,6 @@ def run(args: argparse.Namespace) -> int:
     said.append(f"{folder / 'README.md'} says how to begin.")
     print("\n".join(map(as_text, said)))
     return 0
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except FileExistsError as error:
-        raise InputError(f"Cannot make the folder {folder}: a file has that name.") from error
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
 
 def _holds(path: Path, content: bytes) -> bool:

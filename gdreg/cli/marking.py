@@ -20,7 +20,7 @@ from gdreg.check.marking.selection import Submission, submissions
 from gdreg.cli.output import CSV, check_outputs
 from gdreg.support.display import as_text, listed
 from gdreg.support.errors import InputError
-from gdreg.support.files import typed, whole_file
+from gdreg.support.files import make_folder, typed, whole_file
 
 
 def mark_class(args: argparse.Namespace, names: list[str], paths: list[str]) -> int:
@@ -106,10 +106,7 @@ def _provided(assignment: Assignment) -> dict[str, Entry]:
 def _feedback_files(folder: str | None, found: Sequence[Submission]) -> list[str]:
     if folder is None:
         return []
-    try:
-        Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+    make_folder(folder)
     names = reports.feedback_names(each.student for each in found)
     return [os.path.join(folder, name) for name in names]
 

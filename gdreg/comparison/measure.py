@@ -7,7 +7,9 @@ import numpy as np
 
 from gdreg.closed_form import solve
 from gdreg.data.inputs import Array
+from gdreg.data.problem import Problem
 from gdreg.descent import Descent
+from gdreg.objective import Objective
 from gdreg.objective.dependence import EPS
 from gdreg.objective.least_norm import nearest_minimiser
 from gdreg.objective.quadratic import length
@@ -46,15 +48,19 @@ class Stage(NamedTuple):
         return self.of_mean_theta < self.mean / 3
 
 
-def optimum_of(run: Descent) -> Optimum:
-    objective = run.objective
-    theta, residuals, _ = solve(run.problem, objective.factor)
+def optimum_near(problem: Problem, objective: Objective, point: Array) -> Optimum:
+    """`point` is in the data's own units, and matters only if θ is not unique."""
+    theta, residuals, _ = solve(problem, objective.factor)
     with np.errstate(all="ignore"):
-        anchor = objective.anchor_at_best(run.problem, theta, residuals)
+        anchor = objective.anchor_at_best(problem, theta, residuals)
         cost = float(objective.costs(anchor.theta[None], anchor)[0])
-        # The end of a run that blew up has no digits left to say which minimiser is nearest.
-        point = run.thetas[0] if run.status == "diverged" else run.theta
         return Optimum(nearest_minimiser(objective, theta, point), cost, residuals)
+
+
+def optimum_of(run: Descent) -> Optimum:
+    # The end of a run that blew up has no digits left to say which minimiser is nearest.
+    point = run.thetas[0] if run.status == "diverged" else run.theta
+    return optimum_near(run.problem, run.objective, point)
 
 
 def measure(run: Descent) -> Measured:

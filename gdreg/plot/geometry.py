@@ -10,13 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from gdreg.closed_form import solve
-from gdreg.comparison.measure import optimum_of
+from gdreg.comparison.measure import optimum_near, optimum_of
 from gdreg.data.inputs import Array
 from gdreg.data.problem import Problem
 from gdreg.descent import Descent
 from gdreg.objective import Objective
-from gdreg.objective.least_norm import nearest_minimiser
 from gdreg.support.display import listed
 from gdreg.support.errors import InputError
 
@@ -84,9 +82,7 @@ def make_plane(problem: Problem, objective: Objective, names: Any = None) -> Pla
     Otherwise it is the plane of the flattest and the steepest direction. Of many best θ, it goes
     through the one that descent from zeros would find.
     """
-    theta, residuals, _ = solve(problem, objective.factor)
-    least = objective.anchor_at_best(problem, theta, residuals).rest ** 2 / 2
-    exact = nearest_minimiser(objective, theta, np.zeros(len(theta)))
+    exact, least, _ = optimum_near(problem, objective, np.zeros(len(problem.names)))
     return _plane(problem, objective, names, exact, least)
 
 

@@ -42,6 +42,16 @@ def _draft_folder(parent: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def make_folder(folder: str | os.PathLike[str]) -> None:
+    """Make a folder, with any above it, unless it is there already."""
+    try:
+        Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
+    except FileExistsError as error:
+        raise InputError(f"Cannot make the folder {folder}: a file has that name.") from error
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+
+
 def typed(text: str) -> str:
     """An argument or a file name as it was typed, where an ASCII locale has escaped its bytes.
 
