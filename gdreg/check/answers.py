@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gdreg.check.exercises import Problem
+from gdreg.check.exercises import Arguments
 from gdreg.check.reference import Array
 
 TOLERANCE = 1e-6  # relative; admits any order of summation, and a guard such as std + 1e-8
@@ -98,7 +98,7 @@ def _items(value: Any) -> list[Any] | None:
     return list(np.asarray(value)) if getattr(value, "ndim", 0) else None
 
 
-def is_right(problem: Problem, answer: Any, value: Any) -> bool:
+def is_right(problem: Arguments, answer: Any, value: Any) -> bool:
     single = any(getattr(argument, "dtype", None) == np.float32 for argument in problem.values())
     return same(value, answer, SINGLE_TOLERANCE if single else TOLERANCE)
 

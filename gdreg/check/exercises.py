@@ -11,7 +11,7 @@ import numpy as np
 from gdreg.check import reference
 from gdreg.support.errors import InputError
 
-Problem = dict[str, Any]  # the arguments of one call, by name and in order
+Arguments = dict[str, Any]  # the arguments of one call, by name and in order
 
 
 class Helper(NamedTuple):
@@ -23,7 +23,7 @@ class Helper(NamedTuple):
 class Exercise(NamedTuple):
     name: str
     parameters: Sequence[str]
-    problems: Sequence[Problem]
+    problems: Sequence[Arguments]
     answers: Sequence[Any]  # one for each problem
     reference: Callable[..., Any] | None = None  # None if only its answers were stored
     convention: Mapping[str, Any] | None = None  # plain values, from `reviewing.recognise`
@@ -93,7 +93,7 @@ def built_in(name: str, variant: int = 0) -> Exercise:
     return Exercise(name, tuple(problems[0]), problems, answers, function)
 
 
-def small_problems(name: str) -> list[Problem]:
+def small_problems(name: str) -> list[Arguments]:
     """Cases that can be done by hand, with one feature and then with two."""
     X = np.array([[1.0, 0, 2], [1, 1, 0], [1, 2, -1], [1, 5, 3]])
     y, theta = np.array([2.0, 1, 5, 8]), np.array([1.0, 2, -1])
@@ -104,21 +104,21 @@ def small_problems(name: str) -> list[Problem]:
     ]
 
 
-def as_floats(problem: Problem) -> Problem:
+def as_floats(problem: Arguments) -> Arguments:
     return {
         name: value.astype(float) if isinstance(value, np.ndarray) else value
         for name, value in problem.items()
     }
 
 
-def _select(name: str, data: Problem) -> Problem:
+def _select(name: str, data: Arguments) -> Arguments:
     parameters = inspect.signature(getattr(reference, name)).parameters
     return {parameter: data[parameter] for parameter in parameters}
 
 
 def _data(
     name: str, variant: int, seed: int, m: int, p: int, dtype: type, steps: int, rate: float
-) -> Problem:
+) -> Arguments:
     # The stream of a RandomState is the same in every NumPy version.
     random = np.random.RandomState(100 * variant + seed + 20)
     X = random.normal(size=(m, p)) * random.uniform(1.5, 3, p) + random.uniform(-1, 2, p)

@@ -12,9 +12,9 @@ from gdreg.check.conventions.examine import Attempt, description, examine
 from gdreg.check.conventions.layouts import argument, sample
 from gdreg.check.conventions.pieces import REQUIRED, Piece
 from gdreg.check.conventions.session import right_reading
-from gdreg.check.exercises import Exercise, Helper, Problem
+from gdreg.check.exercises import Arguments, Exercise, Helper
 from gdreg.check.judge import answered
-from gdreg.check.running import call, hushed
+from gdreg.check.running import call, output_hidden
 from gdreg.check.student import globals_read, methods, plain
 from gdreg.support.display import listed
 
@@ -31,7 +31,7 @@ def recognise(function: Any, seed: int) -> Exercise | None:
     meanings = attempt.reading.meanings
     if any(p.place == "global" and meanings[p.name] != "default" for p in piece.parameters):
         return None
-    with hushed():
+    with output_hidden():
         others = _other_methods(function, piece, attempt, seed) if piece.owner else {}
         varied = _varied(function, piece, attempt, seed, others)
     usual = {p.name: p.default for p in piece.parameters if p.name in varied}
@@ -147,7 +147,7 @@ def _result(
     attempt: Attempt,
     seed: int,
     number: int,
-    options: Problem,
+    options: Arguments,
     others: Mapping[str, list[str]],
 ) -> Any:
     """The solution's answer to one problem, or None if it fails."""
@@ -157,7 +157,7 @@ def _result(
 
 
 def _convention(
-    piece: Piece, attempt: Attempt, problem: Problem, others: Mapping[str, list[str]]
+    piece: Piece, attempt: Attempt, problem: Arguments, others: Mapping[str, list[str]]
 ) -> dict[str, Any]:
     meanings = attempt.reading.meanings
     convention: dict[str, Any] = {
@@ -181,9 +181,9 @@ def _problem(
     attempt: Attempt,
     number: int,
     seed: int,
-    options: Problem,
+    options: Arguments,
     others: Mapping[str, list[str]],
-) -> Problem:
+) -> Arguments:
     reading = attempt.reading
     data = sample(number, reading.layout.features, seed=seed)
     if reading.layout.X == "single":

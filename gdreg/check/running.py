@@ -20,7 +20,7 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from gdreg.check.answers import same
-from gdreg.check.exercises import Exercise, Helper, Problem
+from gdreg.check.exercises import Arguments, Exercise, Helper
 from gdreg.check.student import Namespace, home, is_gdreg
 
 LINE_LIMIT = 500_000  # the plainest loops need a twentieth of this on the largest problem
@@ -86,7 +86,7 @@ def _no_input(prompt: object = "") -> NoReturn:
 
 
 @contextmanager
-def hushed() -> Iterator[Sink]:
+def output_hidden() -> Iterator[Sink]:
     """Swallow prints, warnings and log records, and refuse to wait for the keyboard."""
     saved = sys.stdin, sys.stdout, sys.stderr, builtins.input
     level, sink = logging.root.manager.disable, Sink()
@@ -183,7 +183,7 @@ def _has_outgrown(frame: FrameType) -> bool:
 
 
 def call(
-    exercise: Exercise, function: Callable[..., Any], problem: Problem, limit: int = LINE_LIMIT
+    exercise: Exercise, function: Callable[..., Any], problem: Arguments, limit: int = LINE_LIMIT
 ) -> Outcome:
     """Give a function, or a class, copies of the arguments of one problem."""
     namespace = home(function)

@@ -37,15 +37,15 @@ class Recording(NamedTuple):
         """The recorded updates in (after, until], as evenly spaced ranges."""
         while after < until:
             if after < self.dense:
-                stride, stop = 1, min(until, self.dense)
+                spacing, stop = 1, min(until, self.dense)
             elif after < 1 << self.bits:
-                stride, stop = 1, min(until, 1 << self.bits)
+                spacing, stop = 1, min(until, 1 << self.bits)
             else:
-                stride = 1 << (after.bit_length() - self.bits)
+                spacing = 1 << (after.bit_length() - self.bits)
                 stop = min(until, 1 << after.bit_length())
-            if spaced := range(after + stride - after % stride, stop + 1, stride):
+            if spaced := range(after + spacing - after % spacing, stop + 1, spacing):
                 yield spaced
-            if stop == self.last and stop % stride:
+            if stop == self.last and stop % spacing:
                 yield range(stop, stop + 1)
             after = stop
 

@@ -15,7 +15,7 @@ import gdreg
 from gdreg.check.judge import judge
 from gdreg.check.recognising import recognise
 from gdreg.check.reviewing import review_file
-from gdreg.check.running import hushed
+from gdreg.check.running import output_hidden
 
 _, *BLOCKS = Path(__file__).with_name("programs.txt").read_text(encoding="utf-8").split("\n#### ")
 PROGRAMS = dict(block.split("\n", 1) for block in BLOCKS)
@@ -30,7 +30,7 @@ def reviewed(source):
     namespace, verdicts = {"__name__": "program"}, {}
     nodes = [(name, node) for node in ast.parse(source).body]
     for _, node in nodes:
-        with hushed(), suppress(Exception):
+        with output_hidden(), suppress(Exception):
             exec(compile(ast.Module([node], []), name, "exec"), namespace)
     notes = review_file(namespace, verdicts.__setitem__, nodes)
     return verdicts, notes

@@ -17,7 +17,7 @@ from gdreg.check.diagnosis.explain import diagnose
 from gdreg.check.diagnosis.source import edited, read
 from gdreg.check.exercises import NAMES, built_in
 from gdreg.check.judge import judge, search_for
-from gdreg.check.running import hushed
+from gdreg.check.running import output_hidden
 from gdreg.check.student import family
 
 BLOCKS = Path(__file__).with_name("slips.txt").read_text(encoding="utf-8").split("\n\n")[1:]
@@ -82,7 +82,7 @@ def test_the_search_is_bounded_by_work_and_not_by_the_clock(monkeypatch):
         search = search_for(built_in("cooks_distance"), function, NAMES)
         return [(slip.where, slip.says) for slip in locate.locate(search)]
 
-    with hushed():
+    with output_hidden():
         found = slips()
         monkeypatch.setattr(time, "monotonic", itertools.count(step=1000).__next__)
         assert slips() == found != []
@@ -101,7 +101,7 @@ def test_no_small_edit_breaks_the_diagnosis_or_its_own_words(name, style):
         for edit in edits:
             assert "{" not in edit.says.format(**dict.fromkeys(["it", "means", *edit.parts], ""))
         for edit in random.Random(0).sample(edits, 8):
-            with hushed(), suppress(SyntaxError), edited(source, edit.changes):
+            with output_hidden(), suppress(SyntaxError), edited(source, edit.changes):
                 explained += bool(diagnose(built_in(name), function))
                 tried += 1
     assert explained >= tried / 4 > 0

@@ -12,7 +12,7 @@ from gdreg.check.answers import is_right, same
 from gdreg.check.assignment.records import Assignment, Question, fingerprint
 from gdreg.check.assignment.solution import Setting, failure, running, settings
 from gdreg.check.assignment.stored import decoded, encoded
-from gdreg.check.exercises import NAMES, Exercise, Helper, Problem, built_in
+from gdreg.check.exercises import NAMES, Arguments, Exercise, Helper, built_in
 from gdreg.check.judge import answered, passes
 from gdreg.check.recognising import recognise
 from gdreg.check.running import LINE_LIMIT, Endless, call
@@ -126,7 +126,7 @@ def _recognised(name: str, function: Any, seed: int) -> Exercise | None:
     return recognise(function, seed)
 
 
-def _bound(function: Any, given: Any) -> Problem:
+def _bound(function: Any, given: Any) -> Arguments:
     """A tuple is the arguments in order, a dict has them by name, and anything else is the one."""
     signature = inspect.signature(function)
     by_name = isinstance(given, dict) and given.keys() <= signature.parameters.keys()
@@ -146,7 +146,7 @@ def _bound(function: Any, given: Any) -> Problem:
     return {each.name: bound.arguments.get(each.name, each.default) for each in passed}
 
 
-def _calls(kind: type, given: Any) -> tuple[Problem, list[Any]]:
+def _calls(kind: type, given: Any) -> tuple[Arguments, list[Any]]:
     """For a class: all the arguments, and each method to call with the names of its own."""
     names = given.keys() if isinstance(given, dict) else set()
     if not names - {"__init__"} or not all(callable(getattr(kind, str(n), None)) for n in names):
@@ -154,7 +154,7 @@ def _calls(kind: type, given: Any) -> tuple[Problem, list[Any]]:
             "is a class, so its examples must give the arguments of each of its methods to call, "
             'as in {"__init__": (0.1,), "fit": (X, y), "predict": (X_new,)}.'
         )
-    problem: Problem = {}
+    problem: Arguments = {}
     methods = []
     for method, arguments in ({"__init__": ()} | given).items():
         # Binding to any object leaves `self` out of the signature.
@@ -174,7 +174,7 @@ def _by_name(value: Any, namespace: dict[str, Any]) -> Any:
     return Helper(name) if name and namespace.get(name) is value else value
 
 
-def _refuse_poor_examples(problems: list[Problem]) -> None:
+def _refuse_poor_examples(problems: list[Arguments]) -> None:
     first, *others = problems
     if any(list(each) != list(first) for each in others):
         raise Unfit("has examples that do not always give the same number of arguments.")

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdreg.check.assignment.forbidden import forbidden_name
-from gdreg.check.running import brief, hushed
+from gdreg.check.running import brief, output_hidden
 from gdreg.support.errors import InputError
 
 Examples = Callable[[np.random.Generator], Any]
@@ -93,7 +93,7 @@ def running(path: Path) -> Iterator[dict[str, Any]]:
     sys.path.insert(0, str(folder))
     sys.dont_write_bytecode = True
     try:
-        with chdir(folder), hushed():
+        with chdir(folder), output_hidden():
             try:
                 exec(compile(text, str(path), "exec"), vars(module))
             except (Exception, SystemExit) as error:

@@ -11,7 +11,7 @@ from gdreg.check.conventions.library import Library
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.readings import readings
 from gdreg.check.diagnosis.syntax import assigned
-from gdreg.check.running import hushed
+from gdreg.check.running import output_hidden
 from gdreg.check.student import is_students
 
 
@@ -23,7 +23,7 @@ def session(block: Sequence[Any] = ()) -> Iterator[Library]:
     for node in block:
         if not isinstance(node, ast.FunctionDef | ast.ClassDef):
             top_level |= assigned(node)
-    with hushed(), repeatable(), ExitStack() as undo:
+    with output_hidden(), repeatable(), ExitStack() as undo:
         yield Library(undo, top_level)
 
 

@@ -14,7 +14,7 @@ from gdreg.check.diagnosis.findings import Finding, convention
 from gdreg.check.diagnosis.lookalikes import cause, constant, lookalike
 from gdreg.check.diagnosis.paths import history_cause, step_cause
 from gdreg.check.diagnosis.quantities import Quantities
-from gdreg.check.exercises import Exercise, Helper, Problem, as_floats
+from gdreg.check.exercises import Arguments, Exercise, Helper, as_floats
 from gdreg.check.running import Endless, Outcome, call
 from gdreg.check.student import home
 from gdreg.support.display import counted, listed
@@ -131,7 +131,7 @@ def _memory(exercise: Exercise, function: Function) -> Finding | None:
     return _UNSTEADY if comparable and not all(same(again, first) for again in later) else None
 
 
-def _sizes(problem: Problem) -> str:
+def _sizes(problem: Arguments) -> str:
     return listed(
         [
             f"{name} has shape {value.shape}" if hasattr(value, "shape") else f"{name} is {text}"
@@ -223,7 +223,7 @@ def _by_parts(whole: Evidence) -> Finding | None:
     return cause(whole)
 
 
-def _first_difference(problem: Problem, answer: Any, value: Any) -> str:
+def _first_difference(problem: Arguments, answer: Any, value: Any) -> str:
     for got, right in zip(_parts(answer, value), _parts(answer, answer), strict=False):
         got, right = numbers(got), numbers(right)
         if got is not None and right is not None and got.shape == right.shape:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 
 from gdreg.check import reference
-from gdreg.check.exercises import Problem
+from gdreg.check.exercises import Arguments
 
 
 class Quantities:
     """Where a problem has no θ or predictions, they are those of the least-squares fit."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Arguments) -> None:
         self.problem = problem
         given: Any = next(problem[key] for key in ("X", "x", "y") if key in problem)
         self.m = m = len(given)

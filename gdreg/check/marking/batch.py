@@ -24,7 +24,7 @@ from gdreg.check.marking.contents import text_of
 from gdreg.check.marking.selection import Submission
 from gdreg.check.marking.worker import Task, end_group, work
 from gdreg.check.results import Results
-from gdreg.check.running import hushed
+from gdreg.check.running import output_hidden
 from gdreg.support.progress import progress_bar, someone_is_watching
 
 MOST_ATTEMPTS = 5  # to get through a file's top-level code
@@ -84,7 +84,10 @@ def _preload(texts: Iterable[str]) -> None:
     for word, modules in _LIBRARIES.items():
         if wanted.count(word) > 1:
             for module in modules:
-                with hushed(), suppress(Exception):  # those who import it are told what is wrong
+                with (
+                    output_hidden(),
+                    suppress(Exception),
+                ):  # those who import it are told what is wrong
                     import_module(module)
 
 

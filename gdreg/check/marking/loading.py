@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from gdreg.check.diagnosis.errors import raised
 from gdreg.check.judge import Verdict
-from gdreg.check.running import hushed
+from gdreg.check.running import output_hidden
 from gdreg.check.student import Namespace, is_attempt
 from gdreg.check.submission import Statement, needed, statements
 
@@ -41,7 +41,7 @@ def load(
     own: set[str] = set()
     broken: dict[str, Verdict] = {}
     unbound: set[str] = set()
-    with hushed() as printed:
+    with output_hidden() as printed:
         steps = statements(path)
         wanted = required or {name for step in steps for name in step.defines}
         chosen = needed(steps, wanted) if only_needed else range(len(steps))
