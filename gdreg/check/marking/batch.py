@@ -84,10 +84,8 @@ def _preload(texts: Iterable[str]) -> None:
     for word, modules in _LIBRARIES.items():
         if wanted.count(word) > 1:
             for module in modules:
-                with (
-                    output_hidden(),
-                    suppress(Exception),
-                ):  # those who import it are told what is wrong
+                # Those who import it are told what is wrong.
+                with output_hidden(), suppress(Exception):
                     import_module(module)
 
 
