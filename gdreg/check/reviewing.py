@@ -18,7 +18,7 @@ from gdreg.check.conventions.pieces import REQUIRED, Piece
 from gdreg.check.conventions.readings import Reading, readings
 from gdreg.check.conventions.script import flattened, observe
 from gdreg.check.conventions.session import session
-from gdreg.check.conventions.trial import Grade, Objective
+from gdreg.check.conventions.trial import CostForm, Grade
 from gdreg.check.diagnosis.findings import Slip
 from gdreg.check.diagnosis.syntax import text
 from gdreg.check.exercises import NAMES, built_in
@@ -165,7 +165,7 @@ class _Review:
                     break
             self.settle(measure)
 
-    def reconsider(self, piece: Piece, reading: Reading, wanted: Objective) -> None:
+    def reconsider(self, piece: Piece, reading: Reading, wanted: CostForm) -> None:
         if not self.is_mended(piece):
             self.tried[piece] = [examine(piece, reading, wanted)]
             if piece not in self.right:
@@ -243,7 +243,7 @@ class _Review:
         if piece.predict and predict not in self.verdicts:
             self.record(predict, Verdict("passed"))
 
-    def diagnose(self, piece: Piece, wanted: Objective) -> None:
+    def diagnose(self, piece: Piece, wanted: CostForm) -> None:
         self.begin(piece.name)
         mending = Mending([], self.tried[piece][0], False)
         fault: Any = mending.attempt.result

@@ -1,7 +1,5 @@
 """J on rows that the coefficients were not fitted to."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from gdreg import model
@@ -12,7 +10,7 @@ from gdreg.objective.quadratic import make_objective
 
 def costs_without_penalty(problem: Problem, thetas: Array) -> Array:
     """J on the problem's rows, less any penalty, for each row of `thetas` in the data's units."""
-    problem = with_cost(replace(problem, ridge=0.0), problem.loss, 0.0, False)
+    problem = with_cost(problem, problem.loss, ridge=0.0, ridge_scaled=False)
     m, p = len(problem.y), len(problem.names)
     with np.errstate(all="ignore"):
         if min(m, len(thetas)) > 4 * p + 100 and problem.features.any():

@@ -6,7 +6,7 @@ from typing import Any
 from gdreg.check.conventions import names
 from gdreg.check.conventions.layouts import Layout
 from gdreg.check.conventions.pieces import Piece
-from gdreg.check.conventions.trial import Objective, absorbs_two
+from gdreg.check.conventions.trial import CostForm, absorbs_two
 from gdreg.check.diagnosis.syntax import text
 
 
@@ -44,7 +44,7 @@ def _is_used(piece: Piece, right: Collection[Piece]) -> bool:
 
 def disagreements(
     right: Mapping[Piece, Any], tried: Collection[Piece]
-) -> Iterator[tuple[Piece, Objective]]:
+) -> Iterator[tuple[Piece, CostForm]]:
     """Each piece that is out of step with the others, and the objective that it should have.
 
     `right` has the attempt of each right piece. A gradient may leave its factor to one of the
@@ -68,9 +68,9 @@ def disagreements(
         is_matched = not mine.factor or not factors or None in factors or mine.factor in factors
         if not is_matched and not (role == "fit" and absorbs_two(mine.factor, factors[0])):
             if factors[0].power <= mine.factor.power:
-                yield piece, Objective(factors[0])
+                yield piece, CostForm(factors[0])
             elif names.is_objective(own[0].name):  # of a sum and a mean, the sum is the slip
-                yield own[0], Objective(mine.factor)
+                yield own[0], CostForm(mine.factor)
         penalties = [each.ridge for each in theirs if each.ridge]
         if mine.ridge and penalties and mine.ridge not in penalties:
-            yield piece, Objective(None, penalties[0])
+            yield piece, CostForm(None, penalties[0])

@@ -8,7 +8,7 @@ from gdreg.check.conventions.calling import Pick, Settings, picks
 from gdreg.check.conventions.layouts import Sample, as_seen
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.readings import Reading
-from gdreg.check.conventions.trial import Grade, Objective, Right, Trial, Wrong, wrong
+from gdreg.check.conventions.trial import CostForm, Grade, Right, Trial, Wrong, wrong
 from gdreg.check.running import Endless, meter
 
 _CRITERIA: dict[str, Callable[[Trial], Right]] = {
@@ -20,7 +20,7 @@ _CRITERIA: dict[str, Callable[[Trial], Right]] = {
     "fit": fits.fit,
 }
 _BUDGET = 1_500_000  # lines and calls run, over all the readings of one piece
-ANY = Objective()
+ANY = CostForm()
 
 
 class Attempt(NamedTuple):
@@ -33,7 +33,7 @@ class Attempt(NamedTuple):
         return isinstance(self.result, Right)
 
 
-def examine(piece: Piece, reading: Reading, wanted: Objective = ANY, **options: Any) -> Attempt:
+def examine(piece: Piece, reading: Reading, wanted: CostForm = ANY, **options: Any) -> Attempt:
     trial = Trial(piece, reading, wanted, **options)
     faults: list[Wrong] = []
     try:

@@ -34,9 +34,9 @@ from gdreg.check.conventions.stochastic import (
     stochastic,
 )
 from gdreg.check.conventions.trial import (
-    Factor,
+    CostForm,
     Grade,
-    Objective,
+    Multiplier,
     Right,
     Trial,
     Wrong,
@@ -173,7 +173,7 @@ def closed_form(trial: Trial) -> Right:
     theta, X = trial.coefficients(data, Settings(penalty=PENALTY)), data.design
     for ridge, weights in ridges(trial, data):
         if close(theta, np.linalg.solve(X.T @ X + np.diag(weights), X.T @ data.y), trial.tolerance):
-            return Right("least squares in closed form", Objective(None, ridge))
+            return Right("least squares in closed form", CostForm(None, ridge))
     raise wrong_penalty(trial)
 
 
@@ -240,11 +240,11 @@ def descent(trial: Trial) -> Right:
         words += f", after {units.scaling}"
         move = None
     elif factor:
-        move = Factor(2 * factor.constant, factor.power)
+        move = Multiplier(2 * factor.constant, factor.power)
     else:
-        move = Factor(step / len(data.y) ** powers[0], powers[0])
+        move = Multiplier(step / len(data.y) ** powers[0], powers[0])
     view = units.view if units.scaling else None
-    return Right(words, Objective(factor, ridge), move, recorded, view)
+    return Right(words, CostForm(factor, ridge), move, recorded, view)
 
 
 _FACTOR = "the gradient has the wrong factor"
@@ -304,7 +304,7 @@ def _is_one_at_a_time(before: Sample, move: Array) -> bool:
     return False
 
 
-def _factor(trial: Trial, data: Sample, step: float) -> Factor | None:
+def _factor(trial: Trial, data: Sample, step: float) -> Multiplier | None:
     """That of the cost which is descended; None if the rate is not known apart from it."""
     if not trial.has("rate"):
         return None

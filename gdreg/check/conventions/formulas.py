@@ -13,9 +13,9 @@ from gdreg.check.conventions import names
 from gdreg.check.conventions.calling import Output, Settings, new_rows, scaling_constants
 from gdreg.check.conventions.layouts import Sample, sample
 from gdreg.check.conventions.trial import (
-    Factor,
+    CostForm,
     Grade,
-    Objective,
+    Multiplier,
     Ridge,
     Right,
     Trial,
@@ -32,10 +32,10 @@ WRONG_HISTORY = "the recorded cost is wrong"
 BY_COLUMNS = "the factor depends on the number of columns"
 PENALTY = 0.7  # the λ at which a ridge term is tried
 COSTS = {
-    Factor(0.5, -1): "half the mean squared error",
-    Factor(1, -1): "the mean squared error",
-    Factor(0.5, 0): "half the sum of squared errors",
-    Factor(1, 0): "the sum of squared errors",
+    Multiplier(0.5, -1): "half the mean squared error",
+    Multiplier(1, -1): "the mean squared error",
+    Multiplier(0.5, 0): "half the sum of squared errors",
+    Multiplier(1, 0): "the sum of squared errors",
 }
 _PLAIN = Settings()
 
@@ -63,7 +63,7 @@ def cost(trial: Trial) -> Right:
     has_gradient = _is_named(trial, "grad") or any(map(_is_derivative, outputs))
     if trial.reading.role == "cost" and has_gradient:
         raise wrong(Grade.RAISED, "It gives a gradient as well.", "")  # and is judged as that
-    factors: set[Factor | None] = set()  # None for the root of the mean
+    factors: set[Multiplier | None] = set()  # None for the root of the mean
     for data in trial.samples():
         got, data = _number(trial, data, _PLAIN)
         m, sse = len(data.y), float(data.errors @ data.errors)
@@ -91,7 +91,7 @@ def cost(trial: Trial) -> Right:
         data = trial.sample(0)
         (base, data), (more, _) = (_number(trial, data, Settings(penalty=v)) for v in (0, PENALTY))
         ridge = penalty(trial, np.array([more - base]), factor, data, lambda t: np.array([t @ t]))
-    return Right(COSTS[factor], Objective(factor, ridge))
+    return Right(COSTS[factor], CostForm(factor, ridge))
 
 
 def _is_derivative(output: Output) -> bool:
@@ -102,7 +102,7 @@ def _is_named(trial: Trial, pattern: str) -> bool:
     return bool(re.search(pattern, " ".join(names.words(trial.piece.name.rpartition(".")[2]))))
 
 
-def mismatch(cost: Factor | None, implied: Factor | None, **details: Any) -> Wrong:
+def mismatch(cost: Multiplier | None, implied: Multiplier | None, **details: Any) -> Wrong:
     """`implied` is the factor of the cost whose gradient is the one that the code uses."""
     assert cost and implied
     text = (
@@ -112,7 +112,7 @@ def mismatch(cost: Factor | None, implied: Factor | None, **details: Any) -> Wro
     return wrong(Grade.LATE, text, "the gradient does not match the cost", **details)
 
 
-def _doubled(factor: Factor) -> Factor:
+def _doubled(factor: Multiplier) -> Multiplier:
     return factor._replace(constant=2 * factor.constant)
 
 
@@ -124,14 +124,14 @@ def has_ridge(trial: Trial) -> bool:
 def ridges(trial: Trial, data: Sample) -> Iterator[tuple[Ridge, Array]]:
     """Each usual penalty that the rest of the file allows, with the λ of each coefficient."""
     for with_intercept, constant, power in product((False, True), (1, 2, 0.5), (0, 1, -1)):
-        ridge = Ridge(Factor(constant, power), with_intercept)
+        ridge = Ridge(Multiplier(constant, power), with_intercept)
         if trial.wanted.ridge in (None, ridge):
             weights = np.full(len(data.theta), PENALTY * ridge.weight.at(len(data.y)))
             weights[0] *= with_intercept
             yield ridge, weights
 
 
-def penalty(trial: Trial, extra: Array, factor: Factor, data: Sample, term: Any) -> Ridge:
+def penalty(trial: Trial, extra: Array, factor: Multiplier, data: Sample, term: Any) -> Ridge:
     """The penalty that adds `extra` to a cost or a gradient. `term` gives what it would add for
     coefficients that are each weighted by the square root of their λ."""
     for ridge, weights in ridges(trial, data):
@@ -233,7 +233,7 @@ def gradient(trial: Trial) -> Right:
             data, _PLAIN
         )
         ridge = penalty(trial, extra, factor, data, lambda theta: 2 * theta)
-    return Right(f"the gradient of {cost_words(factor)}", Objective(factor, ridge), None, has_cost)
+    return Right(f"the gradient of {cost_words(factor)}", CostForm(factor, ridge), None, has_cost)
 
 
 def _multiple_of_total(trial: Trial, data: Sample) -> float | None:
@@ -255,22 +255,22 @@ def check_columns(trial: Trial, data: Sample, factor: Callable[[Sample], float |
         raise wrong(Grade.VALUES, text, BY_COLUMNS)
 
 
-def cost_words(factor: Factor) -> str:
+def cost_words(factor: Multiplier) -> str:
     return COSTS.get(factor, "a multiple of the squared error")
 
 
-def keep_to(trial: Trial, factor: Factor) -> None:
+def keep_to(trial: Trial, factor: Multiplier) -> None:
     if trial.wanted.factor not in (None, factor) and not trial.brief:
         raise mismatch(trial.wanted.factor, factor)
 
 
-def gradient_factor(trial: Trial, got: Array, data: Sample, subject: str) -> Factor:
+def gradient_factor(trial: Trial, got: Array, data: Sample, subject: str) -> Multiplier:
     """The factor of the cost whose gradient at the sample's θ is `got`."""
     m, total = len(data.y), data.design.T @ data.errors
     number = multiple(got, total, trial.tolerance)
     factor = usual(number / 2, m, (0.5, 1), 10 * trial.tolerance) if number else None
     if number and not factor and close(number * m, 0.5, 10 * trial.tolerance):
-        factor = Factor(0.25, -1)  # right, unless there is a cost that it does not match
+        factor = Multiplier(0.25, -1)  # right, unless there is a cost that it does not match
     if not factor:
         raise Wrong(Grade.VALUES, wrong_gradient(got, total, m, subject))
     return factor

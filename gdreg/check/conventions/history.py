@@ -14,9 +14,9 @@ from gdreg.check.conventions.formulas import (
 )
 from gdreg.check.conventions.layouts import Sample
 from gdreg.check.conventions.trial import (
-    Factor,
+    CostForm,
     Grade,
-    Objective,
+    Multiplier,
     Trial,
     absorbs_two,
     multiple,
@@ -29,7 +29,7 @@ LONG = 20  # steps
 
 
 def check_history(
-    trial: Trial, data: Sample, rate: float, path: list[Sample], factor: Factor | None
+    trial: Trial, data: Sample, rate: float, path: list[Sample], factor: Multiplier | None
 ) -> bool:
     """What is recorded as the cost must be one usual cost, at steps that follow one another.
     Says whether there is such a record."""
@@ -64,14 +64,14 @@ def check_history(
             raise wrong(Grade.LATE, text, WRONG_HISTORY)
         is_recorded |= bool(found)
         if (
-            isinstance(found, Factor)
+            isinstance(found, Multiplier)
             and factor
             and found != factor
             and not absorbs_two(factor, found)
         ):
             # Of a sum and a mean, the sum is the likelier slip. Otherwise the cost is trusted.
             trusted = factor if found.power > factor.power else found
-            raise mismatch(found, factor, wanted=Objective(trusted))
+            raise mismatch(found, factor, wanted=CostForm(trusted))
     return is_recorded
 
 
@@ -90,7 +90,7 @@ def _is_cost_history(trial: Trial, name: str) -> bool:
     )
 
 
-def _recorded_factor(recorded: Array, sums: Array, m: int, tolerance: float) -> Factor | bool:
+def _recorded_factor(recorded: Array, sums: Array, m: int, tolerance: float) -> Multiplier | bool:
     """The factor of the cost that was recorded; True for the RMSE, and False for neither."""
     recorded = recorded[np.isfinite(recorded) & (recorded != 0)][:5]
     if not len(recorded):

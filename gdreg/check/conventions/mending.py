@@ -14,7 +14,7 @@ from gdreg.check.conventions.formulas import NEW_ROWS, WRONG_HISTORY
 from gdreg.check.conventions.pieces import Piece
 from gdreg.check.conventions.readings import Reading
 from gdreg.check.conventions.stochastic import NO_ARRIVAL
-from gdreg.check.conventions.trial import Grade, Objective, Trial, Wrong
+from gdreg.check.conventions.trial import CostForm, Grade, Trial, Wrong
 from gdreg.check.diagnosis.errors import raised
 from gdreg.check.diagnosis.findings import Finding, Slip
 from gdreg.check.diagnosis.locate import Search, locate
@@ -32,7 +32,7 @@ class Mending(NamedTuple):
 
 
 def find_slips(
-    piece: Piece, nearest: Sequence[Attempt], wanted: Objective, sources: Sequence[Source]
+    piece: Piece, nearest: Sequence[Attempt], wanted: CostForm, sources: Sequence[Source]
 ) -> Mending:
     """If no edit makes the code wholly right, one that puts its main calculation right will do."""
     chosen = _worth_searching(nearest)
@@ -81,7 +81,7 @@ def _no_runs() -> Iterator[Mapping[str, Any]]:
     return iter(())
 
 
-def _is_briefly_right(piece: Piece, chosen: Sequence[Attempt], wanted: Objective) -> bool:
+def _is_briefly_right(piece: Piece, chosen: Sequence[Attempt], wanted: CostForm) -> bool:
     return any(examine(piece, each.reading, wanted, brief=True).is_right for each in chosen)
 
 

@@ -9,9 +9,9 @@ from gdreg.check.conventions.calling import Settings
 from gdreg.check.conventions.formulas import keep_to, wrong_gradient
 from gdreg.check.conventions.layouts import Sample
 from gdreg.check.conventions.trial import (
-    Factor,
+    CostForm,
     Grade,
-    Objective,
+    Multiplier,
     Right,
     Trial,
     Wrong,
@@ -66,10 +66,10 @@ def _stochastic(trial: Trial) -> Right:
         _check_every_row_counts(trial, data)
     arrives(trial, data._replace(y=data.design @ data.best))  # with no noise, there is no floor
     kind = "mini-batch" if trial.has("batch") else "stochastic"
-    return Right(f"{kind} gradient descent", Objective(factor))
+    return Right(f"{kind} gradient descent", CostForm(factor))
 
 
-def _on_equal_rows(trial: Trial, m: int, batch: int) -> Factor | None:
+def _on_equal_rows(trial: Trial, m: int, batch: int) -> Multiplier | None:
     """If all rows are the same, so are all updates, in whatever order the rows are taken."""
     first = trial.sample(0)
     data = first._replace(features=np.tile(first.features[0], (m, 1)), y=np.full(m, 9.0))
@@ -96,7 +96,7 @@ def _on_equal_rows(trial: Trial, m: int, batch: int) -> Factor | None:
         for share, updates in product(shares, (m // size, 1, m)):
             left = (1 - rate * constant * share * row @ row) ** updates
             if close(1 - errors[1] / errors[0], 1 - left, 100 * trial.tolerance):
-                return Factor(constant / 2, power) if size > 1 and len(sizes) == 1 else None
+                return Multiplier(constant / 2, power) if size > 1 and len(sizes) == 1 else None
     text = "Its updates have the right direction, but not the length that the rate gives them."
     raise wrong(Grade.VALUES, text, "the gradient has the wrong factor")
 

@@ -16,7 +16,7 @@ from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.reference import Array
 
 
-class Factor(NamedTuple):
+class Multiplier(NamedTuple):
     """A constant times a power of the number of rows: (0.5, -1) is 1/2m."""
 
     constant: float
@@ -32,29 +32,29 @@ class Factor(NamedTuple):
         return f"{number} m" if self.power else number
 
 
-def absorbs_two(used: Factor | None, cost: Factor | None) -> bool:
+def absorbs_two(used: Multiplier | None, cost: Multiplier | None) -> bool:
     """Whether a descent on a cost with no half leaves the 2 of its derivative to the rate."""
-    return bool(used and cost and (used.constant, cost) == (0.5, Factor(1, used.power)))
+    return bool(used and cost and (used.constant, cost) == (0.5, Multiplier(1, used.power)))
 
 
 class Ridge(NamedTuple):
-    weight: Factor  # of λΣθ² beside the sum of squared errors
+    weight: Multiplier  # of λΣθ² beside the sum of squared errors
     with_intercept: bool
 
 
-class Objective(NamedTuple):
+class CostForm(NamedTuple):
     """What a piece of code minimises or measures, as far as that shows. None stands for any."""
 
-    factor: Factor | None = None  # of the sum of squared errors
+    factor: Multiplier | None = None  # of the sum of squared errors
     ridge: Ridge | None = None
 
 
 class Right(NamedTuple):
     words: str  # what the code is
-    objective: Objective = Objective()
+    objective: CostForm = CostForm()
     # For plain descent on the data as given: the multiple of the errors times the features that
     # one step takes off θ, for each unit of the rate if that is known.
-    step: Factor | None = None
+    step: Multiplier | None = None
     has_history: bool = False  # of the cost
     # For a fit that is known to scale: the data as it sees them, given its own θ.
     view: Callable[[Sample, Array], Sample] | None = None
@@ -75,16 +75,18 @@ class Wrong(Exception):
         self.grade, self.finding = grade, finding
         self.is_stochastic = False  # whether it was found in a descent by rows or batches
         self.error: BaseException | None = details.get("error")
-        self.wanted: Objective | None = details.get("wanted")  # what a mended version must keep to
+        self.wanted: CostForm | None = details.get("wanted")  # what a mended version must keep to
 
 
 def wrong(grade: Grade, symptom: str, label: str, **details: Any) -> Wrong:
     return Wrong(grade, Finding(symptom, label=label), **details)
 
 
-def usual(value: float, m: int, constants: tuple[float, ...], tolerance: float) -> Factor | None:
+def usual(
+    value: float, m: int, constants: tuple[float, ...], tolerance: float
+) -> Multiplier | None:
     """The factor that has this value, of those that average over the rows or do not."""
-    factors = (Factor(constant, power) for power in (-1, 0) for constant in constants)
+    factors = (Multiplier(constant, power) for power in (-1, 0) for constant in constants)
     return next((each for each in factors if abs(value / each.at(m) - 1) < tolerance), None)
 
 
@@ -105,7 +107,7 @@ class Trial:
         self,
         piece: Piece,
         reading: Reading,
-        wanted: Objective,
+        wanted: CostForm,
         known: dict[str, Any] | None = None,
         brief: bool = False,
         fault: Wrong | None = None,
