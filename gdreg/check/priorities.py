@@ -7,15 +7,13 @@ from functools import partial
 from typing import Any
 
 from gdreg.check import faults
-from gdreg.check.diagnosis.expressions import NOT_DIVIDED
 from gdreg.check.diagnosis.findings import Slip
-from gdreg.check.diagnosis.statements import NEVER_RESET, NOT_A_COPY, RUNS_ONCE
-from gdreg.check.diagnosis.syntax import Edit, Rank, sign, text
+from gdreg.check.diagnosis.syntax import Edit, Kind, Rank, sign, text
 from gdreg.check.faults import Grade, Wrong
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names, is_update, names_set, sources_of
 from gdreg.check.static.pieces import Piece
-from gdreg.check.suspects import SHUFFLES, finding_for, having, statements_of, suspects
+from gdreg.check.suspects import finding_for, having, statements_of, suspects
 
 Delay = Callable[[Edit], int | None]  # by how many ranks an edit is put off; None to leave it out
 
@@ -25,7 +23,7 @@ _RESHAPES = r"^\(\w+\)\.sum\(|ravel\(\)$|\[:, None]$|\.T$"
 
 def likeliest_first(slips: list[Slip], piece: Piece, fault: Wrong) -> list[Slip]:
     """Where what was seen points at one derivative, test or line, a slip there is the likeliest."""
-    if slips and all(slip.edit.says.startswith(NOT_DIVIDED) for slip in slips):
+    if slips and all(slip.edit.kind == Kind.NO_DIVISION for slip in slips):
         # It belongs beside another division, or else where the total is made.
         return sorted(slips, key=lambda slip: ("/" not in slip.where, slip.line))
     if fault.finding.label == faults.DIFFERENT_FACTORS:  # not where a derivative is only passed on
@@ -42,7 +40,7 @@ def likeliest_first(slips: list[Slip], piece: Piece, fault: Wrong) -> list[Slip]
     if not fault.part and not fault.error and fault.finding.label != faults.STOPS_EARLY:
         return slips
     suspect = finding_for(piece, fault).line
-    copies = [slip for slip in slips if slip.edit.says == NOT_A_COPY]  # which spoil a right test
+    copies = [slip for slip in slips if slip.edit.kind == Kind.NOT_A_COPY]  # spoils a right test
     return sorted(slips, key=lambda slip: slip not in copies and slip.edit.node.lineno != suspect)
 
 
@@ -80,7 +78,7 @@ def _usual(piece: Piece, fault: Wrong) -> Delay:
     may_lack_division = fault.has_mean or fault.finding.label == faults.MISMATCH
 
     def delay(edit: Edit) -> int | None:
-        if may_lack_division and edit.says.startswith(NOT_DIVIDED):
+        if may_lack_division and edit.kind == Kind.NO_DIVISION:
             return Rank.DETAIL - edit.rank
         is_unlikely = edit.node.lineno in unlikely or edit.node in alike
         is_far_fetched = edit.rank > Rank.LOOSE or (edit.rank == Rank.LOOSE and not edit.renames)
@@ -126,9 +124,10 @@ def _for_stopping(usual: Delay, steps: set[int], edit: Edit) -> int | None:
 
 
 def _for_history(usual: Delay, steps: set[int], edit: Edit) -> int | None:
-    if NEVER_RESET in edit.says and re.search(r"= (\[]$|np\.(zeros|empty)\()", text(edit.node)):
+    is_record = re.search(r"= (\[]$|np\.(zeros|empty)\()", text(edit.node))
+    if edit.kind == Kind.NEVER_RESET and is_record:
         return None  # a record that is begun again at each pass only hides its fault
-    if RUNS_ONCE in edit.says:
+    if edit.kind == Kind.INSIDE_LOOP:
         return None  # and so does one that is taken out of the loop
     return None if edit.rank > Rank.SWAP and edit.node.lineno in steps else usual(edit)
 
@@ -142,7 +141,7 @@ def _lines_of_steps(statements: list[Any], fault: Wrong) -> set[int]:
 
 def _shuffled(statements: list[Any]) -> set[str]:
     """The variables that hold a random order, and those that are made straight from one."""
-    orders = {name for node in having(statements, SHUFFLES) for name in names_set(node)}
+    orders = {name for node in having(statements, idioms.SHUFFLE) for name in names_set(node)}
     users = (node for node in statements if free_names(node) & orders)
     return orders | {name for node in users for name in names_set(node)}
 

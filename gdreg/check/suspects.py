@@ -12,13 +12,11 @@ from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.diagnosis.syntax import text
 from gdreg.check.faults import Wrong
 from gdreg.check.running import place
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import assignments, free_names, is_update, names_set
 from gdreg.check.static.pieces import Piece
 
-_TOTAL = r"sum\(|mean\(|dot\(| @ "
-SHUFFLES = r"shuffle\(|permutation\(|sample\("
-_PICKS_ROWS = r"(randint|choices?|randrange|integers|sample|permutation)\(|\[[^],]+:[^]]*]"
+_PICKS_ROWS = rf"{idioms.DRAW}|permutation\(|\[[^],]+:[^]]*]"
 _WHY = {
     faults.NEW_ROWS: ", which takes its statistics from the new rows, not from the training rows",
     faults.UNPAIRED: ": each row must keep its own target when rows are shuffled",
@@ -80,10 +78,10 @@ def suspects(piece: Piece, fault: Wrong) -> list[Any]:
         case faults.LOST_ONES:
             return having(statements, r" - .* / ") + having(statements, r"zeros\(|ones\(")
         case faults.UNPAIRED:
-            shuffles = having(statements, SHUFFLES)
+            shuffles = having(statements, idioms.SHUFFLE)
             orders = {name for node in shuffles for name in names_set(node)}
             uses = [node for node in statements if free_names(node) & orders]
-            twice = having(shuffles, rf"({SHUFFLES}).*({SHUFFLES})")
+            twice = having(shuffles, rf"({idioms.SHUFFLE}).*({idioms.SHUFFLE})")
             return [
                 *twice,
                 *shuffles[1:],
@@ -94,7 +92,7 @@ def suspects(piece: Piece, fault: Wrong) -> list[Any]:
         case faults.WRONG_HISTORY:
             filling = [n for n in statements if any(name in text(n) for name in fault.about)]
             filling = having(filling, r"^(?!return |print\()(?!.*\[]$)")
-            return having(statements, r"\*\* 2|square\(") + filling[::-1]
+            return having(statements, idioms.SQUARE) + filling[::-1]
         case faults.UNUSED_INTERCEPT:
             return [node for node in having(statements, r"dot\(| @ | \* ") if not is_update(node)]
         case faults.WRONG_PENALTY:
@@ -125,12 +123,12 @@ def _of_the_steps(statements: list[Any], fault: Wrong) -> list[Any]:
         updates = list(filter(is_update, statements))
     if fault.finding.label == faults.ONE_AT_A_TIME:
         updates.reverse()  # the later ones see what the earlier have done
-    totals, derivatives = having(statements, rf"{_TOTAL}| [-+]= "), []
-    if updates and not re.search(_TOTAL, text(updates[0])):
+    totals, derivatives = having(statements, rf"{idioms.TOTAL}| [-+]= "), []
+    if updates and not re.search(idioms.TOTAL, text(updates[0])):
         used = free_names(updates[0]) - names_set(updates[0])
         derivatives = [n for n in totals if n.lineno < updates[0].lineno and names_set(n) & used]
     named = setters[::-1] if fault.about or fault.part else []
-    formulas = having(statements, r"\*\*|inv\(|solve\(| / | \* ")
+    formulas = having(statements, rf"\*\*|{idioms.SOLVING}| / | \* ")
     return [*derivatives[::-1], *updates, *named, *totals, *formulas]
 
 

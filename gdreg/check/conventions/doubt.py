@@ -13,7 +13,6 @@ from gdreg.check.running import Endless
 from gdreg.check.static import names
 from gdreg.check.static.loops import has_feedback
 from gdreg.check.static.pieces import Piece
-from gdreg.check.static.usage import Use
 from gdreg.check.student import is_data
 from gdreg.check.verdicts import ANOTHER_MODEL
 
@@ -36,7 +35,7 @@ def claim(piece: Piece, nearest: Sequence[Any]) -> Claim:
     if not nearest:
         return Claim.NONE
     reading, fault = nearest[0].reading, nearest[0].fault
-    is_alike = piece.has_its_form and not piece.has_rival and has_its_role(piece, nearest[0])
+    is_alike = piece.has_its_form and not piece.clues.has_rival and has_its_role(piece, nearest[0])
     is_a_slip = fault.grade <= Grade.VALUES or (fault.error and not reading.guessed)
     if found and is_alike and is_a_slip:
         return Claim.LIKELY
@@ -47,14 +46,14 @@ def may_have_another_job(piece: Piece, nearest: Sequence[Any]) -> bool:
     """A form, or a name such as `step_decay` or `excess_cost`, only seems to give a role."""
     if piece.role in ("", "none") or (piece.named_role and not names.is_qualified(piece.name)):
         return False
-    if piece.step_loops or any(Use.RATE in each for each in piece.uses.values()):
+    if piece.step_loops or piece.has_rate:
         return False
     return not (nearest and _is_shown(piece, nearest[0]))
 
 
 def _is_shown(piece: Piece, attempt: Attempt) -> bool:
     """Whether it is right, or so nearly right that its role is beyond doubt."""
-    return piece.is_shown or attempt.is_right or attempt.fault.grade == Grade.LATE
+    return piece.clues.is_shown or attempt.is_right or attempt.fault.grade == Grade.LATE
 
 
 def _claim(piece: Piece, nearest: Sequence[Any]) -> Claim:
@@ -108,7 +107,7 @@ def is_surely_wrong(piece: Piece, attempt: Any, top_level: Collection[str]) -> b
     if is_late or fault.finding.cause or fault.is_known or is_shown:
         return True
     takes_data = attempt.reading.takes & {"X", "y", "table", "errors"}
-    if piece.fitted and (piece.may_be_scaled or not takes_data) and not fault.error:
+    if piece.fitted and (piece.clues.may_be_scaled or not takes_data) and not fault.error:
         return False  # what it measures, and in which units, is a guess
     is_stated = has_its_role(piece, attempt) and bool(piece.named_role or piece.step_loops)
     is_clear = is_stated and not (attempt.reading.guessed or may_have_another_job(piece, [attempt]))

@@ -129,7 +129,8 @@ def _asks_less(piece: Piece, reading: Reading, failure: Any) -> bool:
         return True
     if reading.role == "scale":
         is_table = any(name in ("X", "features", "X_train") for name in reading.meanings)
-        return bool(after.features and is_table and not piece.may_be_narrow and not piece.seen)
+        may_be_narrow = piece.clues.may_be_narrow or piece.seen
+        return bool(after.features and is_table and not may_be_narrow)
     return is_narrower and before.ones == after.ones
 
 

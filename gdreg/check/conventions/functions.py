@@ -94,10 +94,10 @@ class FunctionReview:
         for measure in self.library.measures(fit, as_given):
             if measure.name in self.verdicts:
                 continue
-            measure.features, measure.ones = attempt.reading.layout[:2]
+            measure.clues.features, measure.clues.ones = attempt.reading.layout[:2]
             targets = attempt.reading.by_meaning(fit.seen).get("y", [])
-            measure.has_flat_targets = fit.hints.takes_flat_targets and np.ndim(targets) == 1
-            measure.may_be_scaled = fit.hints.scales
+            measure.clues.has_flat_targets = fit.hints.takes_flat_targets and np.ndim(targets) == 1
+            measure.clues.may_be_scaled = fit.hints.scales
             self.see_in(fit, measure)
             for way in [as_scaled, as_given] if attempt.result.is_scaled else [as_given]:
                 measure.fitted = way
@@ -129,7 +129,7 @@ class FunctionReview:
         if not self.is_mended(piece):
             self.tried[piece] = [examine(piece, reading, wanted)]
             if piece not in self.right:
-                piece.is_shown = True
+                piece.clues.is_shown = True
                 self.diagnose(piece, wanted)
 
     def is_mended(self, piece: Piece) -> bool:
@@ -138,8 +138,8 @@ class FunctionReview:
     def attempt(self, piece: Piece) -> None:
         self.begin(piece.name)
         others = [each.reading for each in self.right.values()]
-        piece.may_be_narrow = any(each.layout.features == 1 for each in others)
-        piece.may_be_transposed = self.has_examples_in_columns
+        piece.clues.may_be_narrow = any(each.layout.features == 1 for each in others)
+        piece.clues.may_be_transposed = self.has_examples_in_columns
         siblings = [each.layout for each in others if each.takes >= {"X", "y"}]
         self.tried[piece] = []
         if not names.is_another_model(piece.words):
@@ -151,12 +151,12 @@ class FunctionReview:
         return sorted(self.unmended & helpers - {piece.name})
 
     def settle(self, piece: Piece) -> None:
-        was_tried_by_rows = piece in self.tried and not piece.may_be_transposed
+        was_tried_by_rows = piece in self.tried and not piece.clues.may_be_transposed
         has_new_hint = was_tried_by_rows and self.has_examples_in_columns
         if piece not in self.right and (self.is_mended(piece) or has_new_hint):
             self.attempt(piece)
         nearest = self.tried.setdefault(piece, [])
-        piece.has_rival = any(each.reading.role == piece.role for each in self.right.values())
+        piece.clues.has_rival = any(each.reading.role == piece.role for each in self.right.values())
         if piece in self.right:
             self.record_right(piece)
         elif self.is_covered(piece) or not doubt.claim(piece, nearest):

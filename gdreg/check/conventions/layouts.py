@@ -71,8 +71,8 @@ def layouts(piece: Piece, role: str, meanings: set[str], file: str) -> list[tupl
 
 
 def _feature_counts(piece: Piece, role: str, meanings: set[str]) -> list[tuple[float, int]]:
-    if piece.features is not None:
-        return [(0, piece.features)]
+    if piece.clues.features is not None:
+        return [(0, piece.clues.features)]
     if "degree" in meanings or meanings & {"w", "b"} == {"w"}:
         return [(0, 1)]
     if meanings & {"w2", "X2"}:
@@ -89,7 +89,7 @@ def _feature_counts(piece: Piece, role: str, meanings: set[str]) -> list[tuple[f
         return [(0, 0), (1, 1)] if may_be_narrow else [(0, 0)]
     if piece.hints.claims_few:
         return [(0.5, 0), (0, 1), (1, 2), (3, 3)]
-    if (piece.may_be_narrow or not piece.hints.has_vectors) and role != "scale":
+    if (piece.clues.may_be_narrow or not piece.hints.has_vectors) and role != "scale":
         return [(2, 0), (0, 1)]
     return [(0, 0), (0.5, 1)]
 
@@ -121,9 +121,9 @@ def _orientations(
     yield (0.3 if features == 1 and "X" in meanings else 0), "rows"
     if "X" in meanings and (features == 1 or "X2" in meanings) and container != "matrix":
         yield 0, "flat"
-    is_plausible = role != "scale" or piece.may_be_transposed  # or else it is the wrong axis
+    is_plausible = role != "scale" or piece.clues.may_be_transposed  # or else it is the wrong axis
     if "X" in meanings and container in ("array", "matrix") and is_plausible:
-        is_likely = piece.may_be_transposed or re.search(r"\bm = \w+\.shape\[1\]", piece.code)
+        is_likely = piece.clues.may_be_transposed or re.search(r"\bm = \w+\.shape\[1\]", piece.code)
         yield (-0.1 if is_likely else 3), "columns"
     is_by_row = role == "cost" and not re.search("cost|mse|mean", piece.name, re.IGNORECASE)
     if (role in ("predict", "gradient") or is_by_row) and container in ("array", "list"):
@@ -134,7 +134,7 @@ def _intercepts(piece: Piece, role: str, meanings: set[str]) -> Iterator[tuple[f
     if meanings & {"w", "b"} == {"w"}:
         yield 0.5, "none", "first"
         return
-    if piece.ones == "given" and "X" in meanings and "b" not in meanings:
+    if piece.clues.ones == "given" and "X" in meanings and "b" not in meanings:
         yield 0, "given", "first"
         return
     apart = "b" in meanings or not meanings & {"X", "table"}
@@ -170,7 +170,8 @@ def _vectors(
         pairs += [(-0.1 if "shape[1]" in piece.code else 2, "row", "flat")]
     if X == "columns":
         pairs += [(0, "row", "column"), (0.3, "row", "row")]
-    is_flat = piece.hints.promises_flat_targets or (piece.has_flat_targets and "X" in meanings)
+    is_flat = piece.hints.promises_flat_targets
+    is_flat |= piece.clues.has_flat_targets and "X" in meanings
     if is_flat and not piece.seen and container != "matrix":
         pairs = [pair for pair in pairs if pair[1] == "flat"]
     if container == "matrix":

@@ -84,8 +84,7 @@ def _roles(piece: Piece) -> list[str]:
     if piece.owner:
         return ["scale" if piece.is_scaler else "fit"]
     descends = piece.has_own_step_loop and any(map(has_feedback, piece.step_loops))
-    has_rate = any(Use.RATE in each for each in piece.uses.values())
-    if (descends and not piece.named_role) or (piece.has_own_step_loop and has_rate):
+    if (descends and not piece.named_role) or (piece.has_own_step_loop and piece.has_rate):
         return ["fit"]
     # Only its name says which score a function is meant to be, or that it is meant to scale.
     named = [piece.role] if piece.named_role in ("score", "scale") else ["cost", "scale"]

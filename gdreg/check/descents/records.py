@@ -10,12 +10,11 @@ from gdreg.check.descents.snapshots import columns_in
 from gdreg.check.descents.tracks import Track, movers
 from gdreg.check.descents.watching import Log
 from gdreg.check.reference import Array
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import names_set
 from gdreg.check.static.loops import is_marked
 from gdreg.check.static.pieces import Piece
 
-_SQUARES = r"\*\* 2|square\(|pow(er)?\(|\b(\w+)(\.T)?( @ | \* |\.dot\(|, )\2\b"
 _STORED_CALL = r"(?:= |append\()(?:float\()?(?:self\.)?(\w+)\("
 
 
@@ -56,7 +55,7 @@ def is_meant_as_cost(piece: Piece, name: str) -> bool:
         return True
     is_list = any("append(" in line or "] = " in line for line in setters)
     is_named = names.is_cost(label) or re.search("hist|track|trace|log|past", label.lower())
-    return bool(is_list and is_named and re.search(_SQUARES, "\n".join(formula)))
+    return bool(is_list and is_named and re.search(idioms.SQUARE, "\n".join(formula)))
 
 
 def is_of_other_data(piece: Piece, log: Log, name: str, track: Track) -> bool:

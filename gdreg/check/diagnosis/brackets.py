@@ -7,6 +7,7 @@ from typing import Any
 
 from gdreg.check.diagnosis.syntax import (
     Edit,
+    Kind,
     Rank,
     Scope,
     Site,
@@ -26,7 +27,7 @@ _OPERATORS = {
     "/": (2, "divides by", "divided by"),
     "**": (3, "raises to the power", "raised to the power"),
 }
-AS_WRITTEN = "as the brackets stand,"
+_AS_WRITTEN = "as the brackets stand,"
 _LONGEST = 12  # operands in one run of arithmetic
 
 
@@ -57,11 +58,11 @@ def brackets(site: Site, scope: Scope) -> Iterator[Edit]:
         for side, rank in (("left", Rank.STRUCTURE), ("right", Rank.OPERATION)):
             call = getattr(node, side)
             if inner := _operand(call, scope):
-                says = f"{AS_WRITTEN} {called(call, scope)[0]} is taken first and the "
+                says = f"{_AS_WRITTEN} {called(call, scope)[0]} is taken first and the "
                 says += f"`{sign(node)}` is applied to its result, "
                 says += "where it should be applied to {A}"
                 new = _call_on(call, inner, altered(node, **{side: inner}))
-                yield site.edit(rank, says, new, A=inner)
+                yield site.edit(rank, says, new, Kind.BRACKETS, A=inner)
     elif operand := _operand(node, scope):
         name = called(node, scope)[0]
         if inner := _operand(operand, scope):
@@ -69,9 +70,9 @@ def brackets(site: Site, scope: Scope) -> Iterator[Edit]:
             new = _call_on(operand, inner, _call_on(node, operand, inner))
             yield site.edit(Rank.SWAP, f"{says}, which is the wrong order", new)
         for step, new in _closed_early(node, operand, operand):
-            says = f"{AS_WRITTEN} {{A}} is {_OPERATORS[sign(step)][2]} {{B}} "
+            says = f"{_AS_WRITTEN} {{A}} is {_OPERATORS[sign(step)][2]} {{B}} "
             says += f"before {name} is taken, not after"
-            yield site.edit(Rank.STRUCTURE, says, new, A=step.left, B=step.right)
+            yield site.edit(Rank.STRUCTURE, says, new, Kind.BRACKETS, A=step.left, B=step.right)
 
 
 def _operand(call: Any, scope: Scope) -> Any:
@@ -118,9 +119,8 @@ def _regrouped(site: Site) -> Iterator[Edit]:
         grouped = [*operands[:i], f"({text(piece(i, j))})", *operands[j + 1 :]]
         parts = {"A": part, "B": nodes[min(j + 1, len(signs))], "C": piece(i, j)}
         new = _joined(grouped, signs[:i] + signs[j:])
-        yield site.edit(
-            Rank.STRUCTURE, f"{AS_WRITTEN} {says}, not the whole of {{C}}", new, **parts
-        )
+        says = f"{_AS_WRITTEN} {says}, not the whole of {{C}}"
+        yield site.edit(Rank.STRUCTURE, says, new, Kind.BRACKETS, **parts)
     for i, node in enumerate(nodes):
         if _binding(node) and not (i and signs[i - 1] == "**"):
             new = _joined([*operands[:i], text(node), *operands[i + 1 :]], signs)

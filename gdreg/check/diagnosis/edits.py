@@ -9,9 +9,20 @@ from typing import Any
 from gdreg.check.diagnosis.brackets import brackets
 from gdreg.check.diagnosis.calls import calls
 from gdreg.check.diagnosis.expressions import counts, indices, omissions, quantities, variables
+from gdreg.check.diagnosis.placement import placement
 from gdreg.check.diagnosis.rewrites import rewrites
-from gdreg.check.diagnosis.statements import OVERWRITES, arguments, placement, storage
-from gdreg.check.diagnosis.syntax import Edit, Rank, Scope, Site, is_library, sign, sites, text
+from gdreg.check.diagnosis.statements import arguments, storage
+from gdreg.check.diagnosis.syntax import (
+    Edit,
+    Kind,
+    Rank,
+    Scope,
+    Site,
+    is_library,
+    sign,
+    sites,
+    text,
+)
 
 
 def small_edits(tree: Any, scope: Scope) -> list[Edit]:
@@ -54,7 +65,7 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
                 kinds.append(edit.says)  # the same slip, in expressions that differ
             for key in product(kinds, (edit.node.lineno, None)):
                 groups[key].append(edit)
-        elif isinstance(edit.node, ast.Assign) and OVERWRITES in edit.says:
+        elif edit.kind == Kind.OVERWRITING:
             (block, _), new = edit.changes[0]
             groups[id(block), edit.says, sign(new.value)].append(edit)
     for group in {tuple(map(id, each)): each for each in groups.values() if each[1:]}.values():

@@ -10,6 +10,7 @@ from gdreg.check.diagnosis.syntax import (
     KNOWN,
     NUMPY,
     Edit,
+    Kind,
     Rank,
     Scope,
     Site,
@@ -26,10 +27,9 @@ from gdreg.check.diagnosis.syntax import (
 
 _ORDER = re.compile("order|perm|indices|indexes|idx")
 _SLICES = (":", "1:", ":-1", ":1")
-NOT_DIVIDED = "a division is missing"
 _OMITTED = (
     ("*", "a factor is missing: {it} is not multiplied by ..."),
-    ("/", NOT_DIVIDED + ": {it} is not divided by ..."),
+    ("/", "a division is missing: {it} is not divided by ..."),
     ("-", "a term is missing: ... is never subtracted from {it}{means}"),
     ("+", "a term is missing: ... is never added to {it}{means}"),
 )
@@ -181,8 +181,7 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
     may_lack_feature = (is_totalled or not is_owner) and sign(site.parent) not in ("*", "@")
     for feature in scope.features if may_lack_feature else ():
         says = "a factor is missing: {it} is not multiplied by the feature, {A}"
-        edit = site.edit(Rank.OPERATION, says, f"{it} * {feature}", A=feature)
-        yield edit._replace(is_omission=True)
+        yield site.edit(Rank.OPERATION, says, f"{it} * {feature}", Kind.NO_FEATURE, A=feature)
     if is_owner:
         return
     for name in sorted(site.changing) if isinstance(node, ast.Name) or is_attribute(node) else ():
@@ -209,4 +208,5 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
         for operator, says in _OMITTED[2 if sign(site.parent) in ("*", "@") else 0 :]:
             is_last = isinstance(site.parent, ast.Return) and operator == "+"
             rank = Rank.OPERATION if other in scope.unused or is_last else Rank.ADDITION
-            yield site.edit(rank, says.replace("...", words), f"{it} {operator} {other}")
+            kind = Kind.NO_DIVISION if operator == "/" else Kind.OTHER
+            yield site.edit(rank, says.replace("...", words), f"{it} {operator} {other}", kind)

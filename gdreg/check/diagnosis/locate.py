@@ -22,6 +22,7 @@ from gdreg.check.diagnosis.syntax import (
     MADE_UP,
     NUMPY,
     Edit,
+    Kind,
     Rank,
     Scope,
     is_attribute,
@@ -94,7 +95,7 @@ def locate(search: Search) -> list[Slip]:
                     says = _words(edit, source, search)
                     found[line] = Slip(place(*line), says, _label(edit), edit, source)
             if slips := list(found.values()):
-                if slips[0].edit.rank == Rank.ADDITION or slips[0].edit.is_omission:
+                if slips[0].edit.rank == Rank.ADDITION or slips[0].edit.kind == Kind.NO_FEATURE:
                     slips.reverse()
                 return slips
     return []

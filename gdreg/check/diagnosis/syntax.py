@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from typing import Any, NamedTuple
 
 Slot = tuple[Any, Any]  # a list and an index, or a node's fields and the name of one
@@ -29,6 +29,20 @@ class Rank(IntEnum):
     QUANTITY = 6  # a whole part of the formula, in place of which the right value is put
 
 
+class Kind(Enum):
+    """The slips that a search treats apart from others of their rank."""
+
+    OTHER = auto()
+    BRACKETS = auto()  # they are missing, or closed in the wrong place
+    NO_DIVISION = auto()
+    NO_FEATURE = auto()  # as a factor. It can be supplied early, but is missed where it is used
+    OVERWRITING = auto()  # `=` where `+=` or `-=` is meant
+    INTEGERS = auto()  # an array of them, in which fractions are stored
+    NOT_A_COPY = auto()
+    NEVER_RESET = auto()
+    INSIDE_LOOP = auto()  # a statement that belongs after it
+
+
 class Edit(NamedTuple):
     """`says` tells what the code does now. In it, {it} quotes `node`, {means} puts the value of
     `node` into words if it is a known quantity, and any other field quotes one of `parts`."""
@@ -38,7 +52,7 @@ class Edit(NamedTuple):
     node: Any
     changes: Sequence[tuple[Slot, Any]]  # what goes in each slot: nodes, or an expression's text
     parts: Mapping[str, Any] = {}
-    is_omission: bool = False  # which can be made up for early, but is missed where it is used
+    kind: Kind = Kind.OTHER
     renames: tuple[str, ...] = ()  # the old name and the new, if that is all that changes
 
     @property
@@ -70,8 +84,8 @@ class Site(NamedTuple):
     parent: Any
     changing: frozenset[str]  # the names that the loops around it assign to
 
-    def edit(self, rank: Rank, says: str, new: Any, **parts: Any) -> Edit:
-        return Edit(rank, says, self.node, [(self.slot, new)], parts)
+    def edit(self, rank: Rank, says: str, new: Any, kind: Kind = Kind.OTHER, **parts: Any) -> Edit:
+        return Edit(rank, says, self.node, [(self.slot, new)], parts, kind)
 
 
 def sites(parent: Any, changing: frozenset[str] = frozenset()) -> Iterator[Site]:

@@ -17,13 +17,12 @@ from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.loops import OwnRun
 from gdreg.check.scripts.running import Script, where
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names, names_set
-from gdreg.check.suspects import SHUFFLES, finding_for
+from gdreg.check.suspects import finding_for
 
-_STATISTICS = r"mean\(|std\(|min\(|max\(|fit_transform\("
 _NO_INTERCEPT = "The fit has no intercept, though the data needs one"
-_MAKES_ONES = r"(stack|concatenate|append)\(.*ones|c_\[.*ones|insert\("
+_MAKES_ONES = rf"{idioms.JOINING_ONES}|insert\("
 
 
 def lost_ones(run: OwnRun) -> Finding | None:
@@ -50,7 +49,7 @@ def scaled_by_rows(run: OwnRun, track: Track) -> Finding | None:
     if len(rows) < 2 or not is_scaled(rows) or is_scaled(track.features):
         return None
     lead = run.script.leading_to(run.step.node)[:-1]
-    scalers = [node for node in lead if re.search(_STATISTICS, run.script.excerpt([node]).code)]
+    scalers = [n for n in lead if re.search(idioms.STATISTIC, run.script.excerpt([n]).code)]
     said = "Each row is scaled by its own statistics, where each column should be by its own."
     return _pointing_at([*scalers, run.step.node][0], Finding(said, label="wrong scaling"))
 
@@ -95,7 +94,7 @@ def has_gaps(run: OwnRun) -> bool:
 
 def shuffled_apart(run: OwnRun, track: Track) -> Finding | None:
     """Features or targets that are shuffled by themselves, and then explain next to nothing."""
-    if not re.search(SHUFFLES, run.piece.code) or _unexplained(track.design, track.y) < 0.7:
+    if not re.search(idioms.SHUFFLE, run.piece.code) or _unexplained(track.design, track.y) < 0.7:
         return None
     shuffled = re.findall(r"(?:shuffle|permutation)\(([\w.]+)\)", run.piece.code)
     is_alone = any(names.surely(name, "X", "y") for name in shuffled)

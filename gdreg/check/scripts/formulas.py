@@ -21,11 +21,10 @@ from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Fit
 from gdreg.check.scripts.running import Script, Step
 from gdreg.check.scripts.statements import SCALING, names_changed, names_read
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
 from gdreg.check.student import Namespace
 
-_SOLVES = r"inv\(|solve\(|lstsq\(|\.I\b"
 _AVERAGES = r"mean\(|sum\(|average\(|\+= "
 _SPREADS = r"std\(|var\(|max\(|ptp\(|stdev\(|sqrt\(|\*\* 0\.5"
 
@@ -49,7 +48,7 @@ def closed_forms(script: Script) -> Iterator[Formula]:
         if any(each.node in lead for each in script.descents) or set(lead) & set(settled):
             continue
         piece = script.excerpt(lead)
-        if not re.search(f"{_SOLVES}|{_AVERAGES}|\\.T\\b", piece.code):
+        if not re.search(f"{idioms.SOLVING}|{_AVERAGES}|\\.T\\b", piece.code):
             continue
         solves = partial(_solved, script, step, list(_answers(script, step, lead)))
         if fit := solves(step.variables):
@@ -74,7 +73,7 @@ def _seems_a_closed_form(node: Any, code: str) -> bool:
         means = re.findall("mean|bar|avg|sum", text(value))
         return " / " in code and len(means) > ("b" not in names.meanings(name))
     is_named = {"theta", "w"} & set(names.meanings(name)) and not names.surely(name, "predicted")
-    return bool(is_named and re.search(rf"{_SOLVES}|\.T\b.*\b[yY]\w*\)?$", text(value)))
+    return bool(is_named and re.search(rf"{idioms.SOLVING}|\.T\b.*\b[yY]\w*\)?$", text(value)))
 
 
 def _answers(script: Script, step: Step, lead: list[Any]) -> Iterator[tuple[Array, Array, Array]]:

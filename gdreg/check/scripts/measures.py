@@ -12,17 +12,16 @@ import numpy as np
 from gdreg.check.answers import close, numbers
 from gdreg.check.descents.snapshots import columns_in, scalars, snapshot
 from gdreg.check.descents.tracks import data_sets
-from gdreg.check.diagnosis.brackets import AS_WRITTEN
 from gdreg.check.diagnosis.findings import Slip
 from gdreg.check.diagnosis.locate import Search
-from gdreg.check.diagnosis.syntax import Edit, Rank, text
+from gdreg.check.diagnosis.syntax import Edit, Kind, Rank, text
 from gdreg.check.forms import other_r_squareds
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value
 from gdreg.check.scripts.running import Script
 from gdreg.check.scripts.statements import names_read, needed
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
 from gdreg.check.student import Namespace
 
@@ -64,7 +63,7 @@ def _may_be_a_cost(script: Script, after: Aftermath, value: Value, usual: dict[s
     if value.weights is not None or value.values.size > 1 or not value.name.isidentifier():
         return False
     is_usual = any(_is_one_of(value.values, each) for each in usual.values())
-    has_squares = re.search(r"\*\* 2|square\(", script.excerpt([value.node]).code)
+    has_squares = re.search(idioms.SQUARE, script.excerpt([value.node]).code)
     return bool(has_squares) and not is_usual and not _is_part(after, value)
 
 
@@ -177,5 +176,5 @@ def _slips(
     sources = [each for each in piece.sources if each.may_edit and each.function not in for_fit]
     search = Search(sources[::-1], [is_mended], meanings=meanings, ranks=ranks)
     if only_brackets:
-        search = search._replace(delay=lambda edit: 0 if edit.says.startswith(AS_WRITTEN) else None)
+        search = search._replace(delay=lambda edit: 0 if edit.kind == Kind.BRACKETS else None)
     return script.locate(search, after.end)

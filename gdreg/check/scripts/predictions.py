@@ -21,11 +21,11 @@ from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value
 from gdreg.check.scripts.running import Script, where
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
 from gdreg.check.student import family
 
-_STATISTICS = r"mean\(|std\(|min\(|max\(|fit_transform\(|normali|standardi|scale\w*\(|z_?score"
+_STATISTICS = rf"{idioms.STATISTIC}|normali|standardi|scale\w*\(|z_?score"
 _JOINS = r"ones|append\(|insert\(|\b1(\.0?)?]"
 _EXCHANGED = "the intercept and a slope have changed places"
 _FAR = 8  # standard deviations from the training rows

@@ -15,7 +15,7 @@ from gdreg.check.conventions.readings import Reading
 from gdreg.check.descents.following import BY_ITS_END, Followed
 from gdreg.check.diagnosis.errors import raised
 from gdreg.check.diagnosis.findings import Finding, Slip
-from gdreg.check.diagnosis.statements import CUT_OFF
+from gdreg.check.diagnosis.syntax import Kind
 from gdreg.check.faults import BROADCAST, LENGTHS, MISALIGNED, Wrong, is_of_shapes
 from gdreg.check.judge import Verdict, failed
 from gdreg.check.running import Endless, time_limit
@@ -77,7 +77,8 @@ class ScriptReview:
         """Fractions are cut off in a function, but the slip is where the script makes the array."""
         verdict = self.verdicts.all.get(piece.name)
         slip = self.functions.mended.get(piece.family[0])
-        if not verdict or not slip or slip.edit.says != CUT_OFF or not self.functions.tried[piece]:
+        is_of_integers = slip and slip.edit.kind == Kind.INTEGERS
+        if not verdict or not is_of_integers or not self.functions.tried[piece]:
             return
         arguments = self.functions.tried[piece][0].reading.by_meaning(piece.seen)
         if node := design.integer_start(self.script, arguments):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeGuard
 
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 
 _EMPTY = r"^([\w.]+) = (?:\[]$|\[0(?:\.0)?] \* |np\.(?:zeros|empty)\()"
 
@@ -56,6 +56,4 @@ def _emptied_in(loop: Any) -> Iterator[str]:
 
 
 def _is_history(filling: str) -> bool:
-    return names.is_cost(filling) or bool(
-        re.search(r"hist|\*\* 2|square\(", filling, re.IGNORECASE)
-    )
+    return names.is_cost(filling) or bool(re.search(f"[Hh]ist|{idioms.SQUARE}", filling))

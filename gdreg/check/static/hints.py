@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 
 # These are sought among the words of its identifiers.
 _RANDOM = r"rand|shuffle|permut|choice|sample\b|uniform|normal\b"
@@ -18,14 +18,13 @@ _OTHER_OBJECTIVES = (
     r"lasso|\bl1\b|elastic|weighted|sample weight|poly|degree|\bexp\b|robust|\babs |\bsign\b"
 )
 # These are sought in its code.
-_SQUARES = r"(\*\*?|\^) 2\b|square\(|pow(er)?\(|norm\(|\b(\w+)(\.T)?( @ | \* |\.dot\(|, )\3\b"
-_DRAWS = r"(randint|choices?|randrange|integers|sample)\("
+_SQUARES = rf"{idioms.SQUARE}|norm\(|[*^] 2\b"
 _PICKS_ROWS = r"shuffle|permut|next\(|= \(?\w.* % |\[\w+ % "
 _BACKTRACKS = r"\b(while|if) .* [<>]=? .*:\n +([\w.]+) ([*/]=|= \2 [*/]) "
 _OPTION_TEST = r"\b(el)?if (.*(== '|in [([]'|is (not )?None).*|(not )?[\w.]+)(:$| else )"
 _VECTORS = r" @ |dot\(|\.T\b|zeros|ones|axis|matmul|einsum|linalg|\[[jk]\]|\[1:\]|\.fit\("
 _VECTORS += r"|len\(\w+\[0]\)|zip\((\w+, )?(theta|w|weights|beta)[,)]"
-_JOINS_ONES = r"(stack|concatenate|append)\(.*ones|c_\[.*ones|insert\(\w+, 0, (values=)?1\b"
+_ASKS_ABOUT_ONES = r"if .*(inter|bias|shape|ones|all\()"
 _MAKES_COLUMN = r"\b[yY]\w*(\.reshape\(-1, 1\)|\[:, (None|np\.newaxis)\])"
 _ANY_WIDTH = r"axis=|\.shape\[(1|-1)\]|len\(\w+\[0\]\)|\.shape\n"
 _ANY_WIDTH += r"|(len|enumerate)\((theta|w|weights|beta)\)|zip\((\w+, )?(theta|w|weights|beta)[,)]"
@@ -86,8 +85,8 @@ def hints(words: str, code: str, docstrings: str) -> Hints:
     has_intercept = any(map(names.is_intercept, re.findall(r"\w+", code)))
     return Hints(
         is_random=named(_RANDOM),
-        draws=written(_DRAWS),
-        picks_rows=written(_DRAWS) or written(_PICKS_ROWS),
+        draws=written(idioms.DRAW),
+        picks_rows=written(idioms.DRAW) or written(_PICKS_ROWS),
         scales=named(_SCALING),
         has_memory=named(_MEMORY),
         takes_roots=written(r"sqrt|\*\* 0\.5"),
@@ -101,7 +100,7 @@ def hints(words: str, code: str, docstrings: str) -> Hints:
         has_total=written(r"sum\(|mean\(|average\(|\+= |(\w+) = \1 \+ "),
         works_in_place=written(r"] = | [-/]= "),
         has_vectors=has_vectors,
-        adds_ones=written(_JOINS_ONES) and not written(r"if .*(inter|bias|shape|ones|all\()"),
+        adds_ones=written(idioms.JOINING_ONES) and not written(_ASKS_ABOUT_ONES),
         claims_many=written(_ANY_WIDTH) and not claims_few,
         claims_few=claims_few,
         claims_intercept=_claims_intercept(words, code, docstrings.lower()),

@@ -107,11 +107,6 @@ _PLAIN_WORDS = re.compile(  # in the name of a function that has one of the usua
     r"func(tion)?|fun|fn|linear|lin|regression|reg|model|simple|multi(ple|variate)?|univariate|"
     r"vectori[sz]ed|loop|value|one|single|batch|mini|stochastic|ridge|l|regulari[sz]ed|v)\d*"
 )
-_COST = re.compile(
-    rf"(({_OBJECTIVE}|error|compute|calc(ulate)?|cal|get|eval(uate)?|find|my|the|total|current|"
-    r"func(tion)?|fun|fn|f|linear|lin|regression|reg|model|multi|vectori[sz]ed|loop|value|of|theta|"
-    r"train(ing)?|batch|ridge|l2|regulari[sz]ed)\d* )+"
-)
 _COST = re.compile(r"cost|loss|err|mse|sse|rss|objective|^js?\b|curve")
 
 

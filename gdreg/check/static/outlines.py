@@ -3,14 +3,15 @@
 import re
 from collections.abc import Collection
 
-_PRODUCT, _TOTAL = r" [*@] |dot\(|matmul\(", r"sum\(|mean\(|\+= | @ |dot\(|norm\("
-_SOLVES = r"inv\(|solve\(|\.I\b"
-_SQUARE = r"\*\* 2|square\(|pow(er)?\(|norm\("
+from gdreg.check.static import idioms
+
+_PRODUCT = r" [*@] |dot\(|matmul\("
+_TOTAL = rf"{idioms.TOTAL}|\+= |norm\("
 _UNITS = r"[*/] [1-9]\d+\b(?!e-)|(?<![\w.-])[1-9]\d+(\.\d+)? \* "  # a factor such as 60 or 100
 _PARTS = {  # of the formula for each role
-    "fit": [rf"{_SOLVES}|{part}" for part in (r"(sum|mean)\(", " / ", r"return \(.*, ")],
+    "fit": [rf"{idioms.SOLVING}|{part}" for part in (r"(sum|mean)\(", " / ", r"return \(.*, ")],
     "scale": [r" - .* / ", r"mean\(|min\(", r"std\(|var\(|max\(|ptp\("],
-    "score": [" - ", _TOTAL, rf"{_SQUARE}|mae"],
+    "score": [" - ", _TOTAL, rf"{idioms.SQUARE}|norm\(|mae"],
     "cost": [" - ", _TOTAL],
     "gradient": [" - ", _PRODUCT, _TOTAL],
     "predict": [_PRODUCT],

@@ -12,10 +12,10 @@ import numpy as np
 
 from gdreg.check.diagnosis.source import Source
 from gdreg.check.diagnosis.syntax import is_attribute, is_number, root, sign, sites, text
-from gdreg.check.static import names
+from gdreg.check.static import names, roles
 from gdreg.check.static.hints import Hints, hints
 from gdreg.check.static.loops import counts_steps, is_marked
-from gdreg.check.static.outlines import has_form, is_linear
+from gdreg.check.static.outlines import has_form
 from gdreg.check.static.usage import Use, uses
 from gdreg.check.student import Namespace, globals_read, instructions, is_attempt, plain
 
@@ -27,6 +27,20 @@ class Parameter(NamedTuple):
     name: str
     place: str  # "call", "init" for a class's constructor, or "global" for a variable outside
     default: Any = REQUIRED
+
+
+@dataclass
+class Clues:
+    """What the review has learned about a piece from the rest of its file."""
+
+    features: int | None = None  # that the fit of its class takes: 0 for any number
+    ones: str = ""  # where the column of ones comes from in that fit
+    has_flat_targets: bool = False  # whether that fit is written for a flat y
+    may_be_scaled: bool = False  # whether that fit may scale the data
+    may_be_transposed: bool = False  # whether the file has examples in columns
+    may_be_narrow: bool = False  # whether the file is written for one feature
+    is_shown: bool = False  # to have its role, by being right for some other convention
+    has_rival: bool = False  # whether the file has a right function for the role that it names
 
 
 @dataclass(eq=False)
@@ -42,16 +56,9 @@ class Piece:
     predict: str = ""  # the owner's method that gives predictions, or scaled data
     fitted: Callable[..., Any] | None = None  # makes a fitted model, for a method that needs one
     outputs: Sequence[str] = ()  # the globals that it writes
-    features: int | None = None  # if that is settled: 0 for any number
-    ones: str = ""  # where the column of ones comes from, if that is settled
     seen: Namespace = field(default_factory=dict)  # the arguments in the file's own call
     options: Namespace = field(default_factory=dict)  # to pass in place of some defaults
-    may_be_transposed: bool = False  # whether the rest of its file has examples in columns
-    has_flat_targets: bool = False  # whether the fit of its class is written for a flat y
-    may_be_scaled: bool = False  # whether the fit of its class may scale the data
-    is_shown: bool = False  # to have its role, by being right for some other convention
-    has_rival: bool = False  # whether its file has a right function for the role that it names
-    may_be_narrow: bool = False  # whether the rest of its file is written for one feature
+    clues: Clues = field(default_factory=Clues)
 
     def freeze(self) -> None:
         """Work out every fact now, so that none is taken from code with an edit in it."""
@@ -107,62 +114,25 @@ class Piece:
 
     @cached_property
     def named_role(self) -> str:
-        """A loss or an error with no square in it, and a word of its own in its name, such as
-        `pinball_loss`, is another measure. An error that is never added up is a residual."""
-        name = self.name.rpartition(".")[2]
-        role = names.role(name)
-        if role == "fit" and re.search(r"\.set_[xy]?data\(", self.code) and " - " not in self.code:
-            return "none"  # the `update` of an animation
-        if role and self._returns_a_function:
-            return "none"  # what it makes is judged where that is used
-        if role != "cost" or self.hints.has_squares or not self.code:
-            return role
-        is_total = names.is_objective(name) or self.hints.has_total
-        return role if is_total and not names.is_qualified(name) else "none"
-
-    @property
-    def _returns_a_function(self) -> bool:
-        inner = {node.name for node in self.own_nodes[1:] if isinstance(node, ast.FunctionDef)}
-        last = getattr(self.own_nodes[0], "body", None) if self.own_nodes else None
-        value = getattr(last[-1], "value", None) if isinstance(last, list) else None
-        return isinstance(value, ast.Lambda) or getattr(value, "id", "") in inner
+        return roles.by_name(self)
 
     @cached_property
     def role(self) -> str:
         """The role that its name suggests, or failing that, its form."""
-        if self.named_role or self.step_loops or not self.own_nodes:
-            return self.named_role
-        own, count = text(self.own_nodes[0]), len(self.parameters) + bool(self.fitted)
-        if count == 1 and has_form(own, "scale", self._helpers):
-            return "scale"
-        if count < 2:
-            return ""
-        if "yield " in own and " - " not in own:  # it only hands out batches or folds
-            return "none"
-        if any(Use.RATE in each for each in self.uses.values()) or re.search(r"(inv|solve)\(", own):
-            return "fit"
-        if re.search(r"r2_score\(|return 1(\.0)? - .* / |def \w*(evaluat|metric)", own):
-            return "score"
-        has_squares = re.search(r"\*\* 2|square\(|pow(er)?\(|norm\(", own)
-        if has_squares and " - " in own and 1 in self.returned:
-            return "cost"
-        if count == 2 and set(self.returned) == {2} and has_form(self.code, "fit", self._helpers):
-            return "fit"
-        meanings = [names.meanings(each.name) for each in self.parameters]
-        has_model = any({"theta", "w"} & set(each) for each in meanings)
-        has_targets = any(names.surely(each.name, "y", "errors") for each in self.parameters)
-        has_targets |= bool(re.search(r"\by\w* - | - y", own))
-        if has_model and not has_targets and set(self.returned) == {1} and is_linear(self.code):
-            return "predict"
-        return ""
+        return self.named_role or roles.by_form(self)
 
     @cached_property
     def has_its_form(self) -> bool:
-        return self.role not in ("", "none") and has_form(self.code, self.role, self._helpers)
+        return self.role not in ("", "none") and has_form(self.code, self.role, self.helpers)
 
     @property
-    def _helpers(self) -> list[str]:
+    def helpers(self) -> list[str]:
         return [each.__name__ for each in self.family]
+
+    @property
+    def has_rate(self) -> bool:
+        """Whether a parameter is a factor of what an update takes off."""
+        return any(Use.RATE in each for each in self.uses.values())
 
     @cached_property
     def uses(self) -> Mapping[str, set[Use]]:

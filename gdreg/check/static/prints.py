@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from gdreg.check.diagnosis.syntax import MADE_UP, text
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 
 PRINTED = f"{MADE_UP}printed"  # how the name of such a variable begins
 _FIELD = r"%[-+ #\d.]*[a-z]|\{[^{}]*\}"  # in the text of `"..." % x` or `"...".format(x)`
-_TOTAL = r"(sum|mean|dot)\(| @ "
 # A total that is multiplied or divided by something other than 2 or a count of the rows.
 _RESCALED = r"^[a-zA-Z_][\w.]* \* |\) [*/] (?!\(?(2|len|float|[mnN])\b)[\w.()]+$"
 _FORMATTERS = ("str", "round", "np.round", "int")
@@ -39,10 +38,11 @@ def keep_printed_costs(block: list[Any], in_loop: bool = False) -> None:
         is_loop = isinstance(node, ast.For | ast.While)
         keep_printed_costs(getattr(node, "body", []), in_loop or is_loop)
         for label, value in printed(node) if in_loop else ():
-            is_plain = re.search(_TOTAL, text(value)) and not re.search(_RESCALED, text(value))
+            code = text(value)
+            is_plain = re.search(idioms.TOTAL, code) and not re.search(_RESCALED, code)
             is_named = is_plain and names.measure(label) in (names.MSE, names.RMSE, names.ANY_COST)
             calls_cost = isinstance(value, ast.Call) and names.role(text(value.func)) == "cost"
-            if is_named or calls_cost or "** 2" in text(value):
+            if is_named or calls_cost or "** 2" in code:
                 block[i] = assignment(f"{PRINTED}_cost" if is_named else PRINTED, value)
                 break
 
