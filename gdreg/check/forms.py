@@ -93,6 +93,12 @@ def other_r_squareds(y: Array, predicted: Array) -> dict[str, float]:
     }
 
 
+def adjusted_r_squareds(r_squared: float, m: int, features: int) -> list[float]:
+    """The second is for a count of the features that already has the intercept in it, and the
+    third for one that has it twice, as is so often done that it is let be."""
+    return [1 - (1 - r_squared) * (m - 1) / max(m - features - k, 1) for k in (1, 0, 2)]
+
+
 def scalings(values: Array) -> dict[str, tuple[Any, Any]]:
     """The usual ways to scale columns: what is subtracted, and what the rest is divided by."""
     mean, low, span = values.mean(axis=0), values.min(axis=0), np.ptp(values, axis=0)

@@ -30,6 +30,10 @@ class Sample(NamedTuple):
         return self.predicted - self.y
 
     @property
+    def r_squared(self) -> float:
+        return float(1 - np.mean(self.errors**2) / self.y.var())
+
+    @property
     def best(self) -> Array:
         return least_squares(self.design, self.y)
 

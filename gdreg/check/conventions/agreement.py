@@ -75,3 +75,9 @@ def disagreements(
         penalties = [each.ridge for each in theirs if each.ridge]
         if mine.ridge and penalties and mine.ridge not in penalties:
             yield piece, CostForm(None, penalties[0])
+        elif mine.ridge and not penalties:
+            # Some other cost may weight its penalty otherwise, but is still about the same model.
+            others = [right[c].result.objective.ridge for c in costs if c.owner is piece.owner]
+            if {each.with_intercept for each in others if each} == {not mine.ridge.with_intercept}:
+                other_way = mine.ridge._replace(with_intercept=not mine.ridge.with_intercept)
+                yield piece, CostForm(None, other_way)

@@ -5,7 +5,7 @@ import random
 import re
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import is_dataclass
 from functools import partial
@@ -23,6 +23,7 @@ from gdreg.check.diagnosis.source import WATCHER
 from gdreg.check.reference import Array
 from gdreg.check.running import watch
 from gdreg.check.samples import Sample, new_rows
+from gdreg.check.static import names
 from gdreg.check.static.pieces import Piece
 from gdreg.check.student import Namespace, given, is_students, plain
 
@@ -101,6 +102,8 @@ def _other_argument(meaning: str, reading: Reading, data: Sample, seen: Any) -> 
         return float(values[0]) if flat else values
     if meaning in ("rows", "columns"):
         return m if meaning == "rows" else n + (reading.layout.ones == "given")
+    if meaning == "r2":
+        return data.r_squared
     if meaning == "generator":
         return np.random.default_rng(0)
     return deepcopy(_PLAIN_VALUES.get(meaning, seen))
@@ -212,6 +215,10 @@ def predictions(piece: Piece, layout: Layout, model: Any, data: Sample) -> Run:
     def _action() -> Any:
         """A method that takes a bare x, or a parameter named as one row, may take no more."""
         name = next(iter(inspect.signature(predict).parameters))
+        if {"one", "single"} & set(names.words(piece.predict)) and layout.X == "rows":
+            with suppress(TypeError, ValueError, IndexError):
+                return [predict(row) for row in X]
+            return [predict(row) for row in data.features]  # as a person would type one
         if name not in ("x", "row", "sample") and layout.X != "flat":
             return predict(X)
         try:

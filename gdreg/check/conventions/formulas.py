@@ -29,6 +29,7 @@ from gdreg.check.forms import (
     CostForm,
     Multiplier,
     Penalty,
+    adjusted_r_squareds,
     cost_words,
     multiple,
     other_r_squareds,
@@ -167,6 +168,12 @@ def score(trial: Trial) -> Right:
             options = _scores(name, done.data)
             if names.R2 in options and not trial.fault:
                 options |= other_r_squareds(done.data.y, done.data.predicted)
+            if names.ADJUSTED_R2 in options and not trial.fault:
+                _, once, twice = adjusted_r_squareds(done.data.r_squared, *data.features.shape)
+                options |= {
+                    f"{names.ADJUSTED_R2}, for a count with the intercept in it": once,
+                    f"{names.ADJUSTED_R2}, for features with no column of ones": twice,
+                }
             matches = [
                 words for words, each in options.items() if close(got, each, trial.tolerance)
             ]
@@ -182,12 +189,14 @@ def _scores(name: str, data: Sample) -> dict[str, float]:
     """Those that something of this name may be."""
     m, mse = len(data.y), float(np.mean(data.errors**2))
     values = {
-        names.R2: 1 - mse / float(data.y.var()),
+        names.R2: data.r_squared,
         names.RMSE: mse**0.5,
         names.MAE: float(np.mean(abs(data.errors))),
         names.MSE: mse,
     }
     kind = names.measure(name)
+    if kind == names.ADJUSTED_R2:
+        return {kind: adjusted_r_squareds(data.r_squared, m, data.features.shape[1])[0]}
     if kind in values:
         return {kind: values[kind]}
     return values | {words: factor.at(m) * m * mse for factor, words in COSTS.items()}

@@ -187,7 +187,10 @@ class FunctionReview:
         return bool(right) or any(doubt.claim(user, self.tried[user]) for user in users)
 
     def is_proven(self, piece: Piece) -> bool:
-        return piece.family[0] in self.proven and piece.role not in _MEASURES
+        """A measure is not, unless it gives several numbers, as a likelihood's score does."""
+        nearest: Any = self.tried[piece]
+        gives_several = nearest and piece.role == "score" and nearest[0].result.grade == Grade.SHAPE
+        return piece.family[0] in self.proven and (piece.role not in _MEASURES or gives_several)
 
     def is_driver(self, piece: Piece) -> bool:
         """Whether its loop runs a whole descent again and again, as a bootstrap or a sweep does."""

@@ -20,7 +20,7 @@ _MEASURED = _DATA | _COEFFICIENTS | {"predicted", "errors", "penalty"}
 _TAKES = {
     "predict": _DATA - {"y"} | _COEFFICIENTS,
     "cost": _MEASURED,
-    "score": _MEASURED,
+    "score": _MEASURED | {"r2"},
     "gradient": _MEASURED | {"index"},
     "fit": _DATA | _COEFFICIENTS | {*SETTINGS, "momentum", "decay", "degree", "new X", "new y"},
     "scale": {"X", "new X", "centre", "spread", "top"},
@@ -173,6 +173,12 @@ def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[st
             suggested = dict.fromkeys(_ANYTHING, doubt) | unlikely | suggested
     elif not suggested and isinstance(value, Real) and not isinstance(value, bool):
         suggested = {"steps" if isinstance(value, Integral) else "rate": UNKNOWN_NAME + 1}
+    if (
+        names.measure(piece.name) == names.ADJUSTED_R2
+        and name != "n"
+        and Use.ARRAY not in piece.uses[name]
+    ):
+        suggested.setdefault("columns", 1)
     suggested = _by_use(suggested, piece, name)
     if name == "alpha" and not any(each.name == "beta" for each in piece.parameters):
         del suggested["b"]  # it is the intercept only in y = alpha + beta * x
@@ -238,7 +244,7 @@ def _suits(meaning: str, value: Any) -> bool:
         return float(value) >= 1 and float(value).is_integer()
     if meaning == "rate":
         return 0 < float(value) <= 10
-    return meaning in (*_SCALARS, "X", "y", "predicted")
+    return meaning in (*_SCALARS, "X", "y", "predicted", "r2")
 
 
 def _is_enough(piece: Piece, role: str, takes: set[str]) -> bool:
@@ -267,6 +273,8 @@ def _is_enough(piece: Piece, role: str, takes: set[str]) -> bool:
     if role == "gradient":
         from_errors = derived == {"errors"} and "X" in data
         return from_errors or (has_both and (has_model or derived == {"predicted"}))
+    if "r2" in takes:
+        return takes - _INCIDENTAL <= {"r2", "X", "y"}
     if derived:
         alone = not coefficients or "penalty" in takes
         return alone and (derived, data) in (({"predicted"}, {"y"}), ({"errors"}, set()))

@@ -27,6 +27,8 @@ def check_result(trial: Trial, done: Run, track: Track, view: View) -> None:
     piece, data = trial.piece, done.data
     # The last step may be left out, where it shows that the run has settled.
     lasts = track.thetas[-2:] if piece.may_stop or piece.mentions("best") else track.thetas[-1:]
+    if "new y" in trial.reading.takes:  # it may go back to its best for those
+        lasts = track.thetas
     ends = [*lasts, *(view.unscaled(data, theta) for theta in lasts)]
     if trial.fault and trial.fault.finding.label == WRONG_RESULT:
         ends = ends[len(lasts) :]  # to do away with a conversion is not to mend it
@@ -70,13 +72,15 @@ def _holds(outputs: list[Array], wanted: Array, tolerance: float) -> bool:
 
 def check_predictions(trial: Trial, done: Run, track: Track, view: View) -> None:
     """A class must predict by the coefficients that it has reached, for new rows as for old."""
-    theta = track.thetas[-1]
+    may_go_back = "new y" in trial.reading.takes  # to the step that was best for those rows
+    thetas = track.thetas if may_go_back else track.thetas[-1:]
 
     def is_right(given: Sample, rows: Sample, as_fitted: bool = False) -> bool:
         value = trial.predictions(done.model, given, as_fitted)
         got = trial.vector(value, len(rows.features), "What it predicts")
-        expected = view.predicted(rows.features, theta)
-        options = [expected, (expected - view.centre) / view.spread] if as_fitted else [expected]
+        options = [view.predicted(rows.features, theta) for theta in thetas]
+        if as_fitted:
+            options += [(each - view.centre) / view.spread for each in options]
         return any(close(got, each, trial.tolerance) for each in options)
 
     rows = new_rows(done.data)

@@ -1,5 +1,6 @@
 """Whether steps that point the right way have the lengths that the rate gives them."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -77,6 +78,8 @@ def paces(piece: Piece, match: Match, given: float | None) -> list[Pace]:
         return sorted(found, key=lambda each: each.factor == QUARTER)
     if not rates or piece.hints.is_unknown_method or _is_worked_out(level, [u for u, _ in units]):
         return [Pace()]
+    if _is_of_likelihood(match, lengths[0] / rates[0].value):
+        return [Pace(rates[0])]
     raise _wrong_factor(match, lengths[0] / rates[0].value)
 
 
@@ -117,6 +120,13 @@ def _is_worked_out(log: Log, lengths: Sequence[float]) -> bool:
     return any(_is_same(a * b, k) for a, b, k in product(lengths, divisors, (1, 2)))
 
 
+def _is_of_likelihood(match: Match, unit: float) -> bool:
+    """Whether the gradient is a sum divided by the noise's variance, as a log-likelihood's is."""
+    settings, m = match.level.settings, len(match.track.y)
+    named = [settings[name] for name in settings if re.search("sigma|var|noise", name.lower())]
+    return any(_is_same(unit * value**power, m) for value in named for power in (1, 2))
+
+
 def _wrong_factor(match: Match, unit: float) -> Wrong:
     """`unit` is the multiple of the rate times the mean gradient that the first step is."""
     m, p = len(match.route.batches[0]), len(match.track.variables)
@@ -146,13 +156,21 @@ def _check_schedule(piece: Piece, match: Match) -> None:
         if held:
             is_usual = any(is_constant(lengths / rates) for rates in held)
         else:
-            is_usual = ratios.max() < 1 + _SAME and (is_scheduled or not is_adaptive)
+            may_shrink = is_scheduled or not is_adaptive or _is_usual_decay(lengths)
+            is_usual = ratios.max() < 1 + _SAME and may_shrink
         if is_usual and ratios.min() > _STEEPEST:
             return
     text = "Its steps have the right direction, but their lengths change as no usual rule's do."
     if route.size == 1:
         text = "Its updates are along single rows, but are not the rate times their errors."
     raise wrong(Grade.VALUES, text, LENGTHS)
+
+
+def _is_usual_decay(lengths: Array) -> bool:
+    """Whether they fall in a straight line, by a constant ratio, or as 1/t or 1/√t does."""
+    forms = (lengths, np.log(lengths), 1 / lengths, 1 / lengths**2)
+    changes = (abs(np.diff(each)) for each in forms)
+    return len(lengths) > 3 and any(np.ptp(each) < 0.01 * each.max() for each in changes)
 
 
 def _is_line_search(piece: Piece, track: Track) -> bool:

@@ -32,6 +32,8 @@ def snapshot(
         for name, part in _parts(variable, value, labels, 2):
             if isinstance(part, float):
                 array: Any = np.array(part, float)
+            elif type(part).__name__ == "MaskedArray":  # NumPy loads its module only on demand
+                array = part.astype(float).filled(np.nan)
             elif isinstance(part, np.ndarray) and part.dtype.kind in "iuf":
                 array = np.array(part, float) if part.size <= largest else None
             else:

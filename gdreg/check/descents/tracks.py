@@ -34,6 +34,17 @@ class DataSet(NamedTuple):
         """A column of ones, and then each column that varies."""
         return with_ones(self.columns[:, np.ptp(self.columns, axis=0) != 0])
 
+    @property
+    def has_gaps(self) -> bool:
+        return bool(np.isnan(self.columns).any() or np.isnan(self.y).any())
+
+    def without_gaps(self) -> "DataSet":
+        """The rows that a mean takes in pandas, or in a masked array."""
+        is_whole = ~np.isnan(self.columns).any(axis=1) & ~np.isnan(self.y)
+        if is_whole.all() or is_whole.sum() < 3:
+            return self
+        return self._replace(columns=self.columns[is_whole], y=self.y[is_whole])
+
 
 class Track(NamedTuple):
     """The coefficients at each pass, on the data that the loop sees. Any intercept is first."""
@@ -162,6 +173,8 @@ def tracks(
     data = {name: values for name, values in start.items() if name not in pairs}
     distinct: dict[bytes, DataSet] = {}
     sets = data_sets(data, most, log.loop.targets)
+    if not known:
+        sets = [each.without_gaps() for each in sets]
     for each in [*known, *sets, *_centred(sets[:_MOST_CENTRED], data)]:
         if not known or _is_from(each.y, known[0].y):
             distinct.setdefault(each.columns.tobytes() + each.y.tobytes(), each)

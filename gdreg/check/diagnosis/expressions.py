@@ -208,5 +208,6 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
         for operator, says in _OMITTED[2 if sign(site.parent) in ("*", "@") else 0 :]:
             is_last = isinstance(site.parent, ast.Return) and operator == "+"
             rank = Rank.OPERATION if other in scope.unused or is_last else Rank.ADDITION
-            kind = Kind.NO_DIVISION if operator == "/" else Kind.OTHER
+            kind = Kind.NO_TERM if rank == Rank.ADDITION else Kind.OTHER
+            kind = Kind.NO_DIVISION if operator == "/" else kind
             yield site.edit(rank, says.replace("...", words), f"{it} {operator} {other}", kind)

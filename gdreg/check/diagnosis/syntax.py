@@ -35,6 +35,7 @@ class Kind(Enum):
     OTHER = auto()
     BRACKETS = auto()  # they are missing, or closed in the wrong place
     NO_DIVISION = auto()
+    NO_TERM = auto()  # or no factor, where any variable of the function might be the one
     NO_FEATURE = auto()  # as a factor. It can be supplied early, but is missed where it is used
     OVERWRITING = auto()  # `=` where `+=` or `-=` is meant
     INTEGERS = auto()  # an array of them, in which fractions are stored

@@ -89,7 +89,7 @@ def _is_of_integers(value: Any) -> bool:
 
 def has_gaps(run: OwnRun) -> bool:
     likeliest = data_sets(run.log.snapshots[0])[:1] if run.log.snapshots else []
-    return any(np.isnan(data.columns).any() or np.isnan(data.y).any() for data in likeliest)
+    return any(data.has_gaps for data in likeliest)
 
 
 def shuffled_apart(run: OwnRun, track: Track) -> Finding | None:

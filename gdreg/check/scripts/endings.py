@@ -1,9 +1,11 @@
 """Where a file's own run really ends, whether or not gdreg can follow its steps."""
 
 import sys
+from itertools import product
 
 import numpy as np
 
+from gdreg.check.answers import close
 from gdreg.check.descents.snapshots import snapshot
 from gdreg.check.descents.tracks import data_sets
 from gdreg.check.descents.watching import Log
@@ -25,20 +27,27 @@ def whole(run: OwnRun) -> Log | None:
 
 
 def ends_at_answer(run: OwnRun) -> bool:
-    """Whether the numbers that it moves end as the least-squares fit to some data in the script."""
+    """Whether it ends with the coefficients of the least-squares fit to some data in the script,
+    or with its residuals, which are the same in whatever terms the line is held."""
     log = whole(run) if run.log.snapshots else None
     if not log or len(log.snapshots) < 2:
         return False
     first, last = log.snapshots[0], log.snapshots[-1]
-    moved = [name for name in first.keys() & last if not np.array_equal(first[name], last[name])]
-    ends = np.concatenate([np.zeros(0), *(last[name].ravel() for name in moved)])
+    moved = {k: v.ravel() for k, v in last.items() if not np.array_equal(first.get(k, np.nan), v)}
+    ends = np.concatenate([np.zeros(0), *(moved[name] for name in moved if name in first)])
     variables = snapshot(run.step.variables, run.piece.labels) | first
     for data in data_sets(variables)[:_MOST_DATA_SETS]:
         design = data.design
         if np.isfinite(design).all() and np.isfinite(data.y).all() and design.shape[1] > 1:
             theta = least_squares(design, data.y)
+            errors = design @ theta - data.y
             # On points that lie exactly on a line, many a wrong descent ends there too.
-            is_noisy = (design @ theta - data.y).std() > 1e-3 * data.y.std()
-            if is_noisy and np.isclose(ends[:, None], theta, _AT, 0).any(axis=0).all():
+            if errors.std() <= 1e-3 * data.y.std():
+                continue
+            if np.isclose(ends[:, None], theta, _AT, 0).any(axis=0).all():
+                return True
+            # A loop over the rows is left with the last row's error.
+            pairs = product(moved.values(), (errors, errors[-1:]))
+            if any(close(abs(got), abs(due), _AT) for got, due in pairs):
                 return True
     return False

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from typing import Any, NamedTuple
@@ -10,11 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gdreg.check.answers import numbers
-from gdreg.check.diagnosis.syntax import sign, text
+from gdreg.check.diagnosis.locate import Search
+from gdreg.check.diagnosis.syntax import Edit, sign, text
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares
 from gdreg.check.scripts.running import Script, Step, copied
-from gdreg.check.scripts.statements import names_changed, names_read
+from gdreg.check.scripts.statements import names_changed, names_read, needed
+from gdreg.check.static import names
+from gdreg.check.static.flow import free_names
 from gdreg.check.student import Namespace, is_students
 
 _MOST_COEFFICIENTS = 15
@@ -28,6 +31,14 @@ class Fit(NamedTuple):
     y: Array
     theta: Array
     variables: tuple[str, ...] = ()  # that held them in the loop
+
+    @property
+    def has_intercept(self) -> bool:
+        return bool((self.design[:, 0] == 1).all())
+
+    @property
+    def features(self) -> Array:
+        return self.design[:, 1:] if self.has_intercept else self.design
 
 
 class Value(NamedTuple):
@@ -50,6 +61,13 @@ class Aftermath(NamedTuple):
     statements: list[Any]
     end: Namespace
     values: list[Value]
+
+    def is_built_on(self, value: Value) -> bool:
+        """Whether a later statement sets the same variable from this value."""
+        later = (each for each in self.values if each.node.lineno > value.node.lineno)
+        return any(
+            each.name == value.name and value.name in free_names(each.node) for each in later
+        )
 
 
 def aftermath(script: Script, fit: Fit) -> Aftermath | None:
@@ -136,13 +154,42 @@ def _products(
 def _values(runs: list[dict[tuple[Any, str], Any]], steps: Array) -> Iterator[Value]:
     """The first run is the base. Then each coefficient is moved by its step, and then all by 3."""
     for node, name in runs[0]:
-        found: Any = [numbers(run.get((node, name))) for run in runs]
+        found: Any = [_flat(run.get((node, name))) for run in runs]
         if any(each is None or each.size != found[0].size or not each.size for each in found):
             continue
-        base, *moved, far = (each.ravel() for each in found)
+        base, *moved, far = found
         changes = np.column_stack(moved) - base[:, None]
         size = abs(base).max()
         if np.isfinite(changes).all() and abs(changes).max() > 1e-9 * size:
             is_linear = np.allclose(far - base, 3 * changes.sum(axis=1), 1e-5, 1e-9 * size)
             changes[abs(changes) < 1e-11 * size] = 0
             yield Value(node, name, base, changes / steps if is_linear else None)
+
+
+def _flat(value: Any) -> Array | None:
+    """Its numbers in a row, even if they are in parts, such as an intercept and the slopes."""
+    parts = [numbers(value)]
+    if parts[0] is None and isinstance(value, tuple) and value:
+        parts = list(map(numbers, value))
+    if any(each is None for each in parts):
+        return None
+    return np.concatenate([np.ravel(each) for each in parts if each is not None])
+
+
+def search_for(
+    script: Script, after: Aftermath, value: Value, is_right: Callable[[Array | None], bool]
+) -> Search:
+    """Edits of the code that works out a value from the coefficients, but not of the fit's."""
+    earlier = after.statements[: after.statements.index(value.node)]
+    piece = script.excerpt(needed(earlier, value.node, script.namespace))
+    read = names_read(piece.sources[0].tree, script.namespace)
+
+    def is_mended(edit: Edit) -> bool:
+        left, error = script.run(piece, _copied(after.start, read), lines=50_000)
+        return not error and is_right(_flat(left.get(value.name)))
+
+    meanings = {name: "y" for name in sorted(read) if names.surely(name, "y")}
+    meanings |= {name: "other" for name in read & set(after.start) if name not in meanings}
+    for_fit = script.excerpt(script.leading_to(after.fit.step.node)).family
+    sources = [each for each in piece.sources if each.may_edit and each.function not in for_fit]
+    return Search(sources[::-1], [is_mended], meanings=meanings)

@@ -4,28 +4,25 @@ import ast
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from copy import deepcopy
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdreg.check.answers import close, numbers
+from gdreg.check.answers import close
 from gdreg.check.descents.snapshots import columns_in, scalars, snapshot
 from gdreg.check.descents.tracks import data_sets
 from gdreg.check.diagnosis.findings import Slip
-from gdreg.check.diagnosis.locate import Search
 from gdreg.check.diagnosis.syntax import Edit, Kind, Rank, text
-from gdreg.check.forms import other_r_squareds
+from gdreg.check.forms import adjusted_r_squareds, other_r_squareds
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
-from gdreg.check.scripts.fitted import Aftermath, Fit, Value
+from gdreg.check.scripts.fitted import Aftermath, Fit, Value, search_for
 from gdreg.check.scripts.running import Script
-from gdreg.check.scripts.statements import names_read, needed
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
 from gdreg.check.student import Namespace
 
-_KINDS = (names.R2, names.RMSE, names.MAE, names.MSE, names.ANY_COST)
+_KINDS = (names.R2, names.ADJUSTED_R2, names.RMSE, names.MAE, names.MSE, names.ANY_COST)
 _UNITS = 10.0 ** np.array([-6, -3, -2, 2, 3, 6])  # such as thousands, or per cent
 _TRANSFORMS = r"\b(exp|expm1|log\w*|clip|maximum|rint|inverse_transform)\(|\b10(\.0)? \*\* "
 
@@ -54,7 +51,7 @@ def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
             yield Measure(value, kind, True, [])
         elif _is_one_of(value.values, np.outer(allowed, _units(after))):
             continue
-        elif not _is_unfinished(after, value) and not _is_transformed(script, after, value):
+        elif not after.is_built_on(value) and not _is_transformed(script, after, value):
             yield Measure(value, kind, False, _slips(script, after, value, _plainest(kind, pairs)))
 
 
@@ -70,13 +67,21 @@ def _may_be_a_cost(script: Script, after: Aftermath, value: Value, usual: dict[s
 def _units(after: Aftermath) -> Array:
     """Those in which a measure may be given. The targets may have been divided by a spread."""
     held = scalars(after.start)
-    spreads = np.array([held[name] for name in held if "spread" in names.meanings(name)])
+    deviations = [each.std() for each in columns_in(snapshot(after.start))]
+    is_named = {name: "spread" in names.meanings(name) for name in held}
+    spreads = np.array(
+        [
+            v
+            for name, v in held.items()
+            if is_named[name] or (v % 1 and np.isclose(v, deviations, 0.3).any())
+        ]
+    )
     return np.r_[_UNITS, spreads, spreads**2]
 
 
 def _plainest(kind: str, pairs: list[tuple[Array, Array, Fit]]) -> Array:
     """What an edit must arrive at. The other forms of R-squared are too easily met by chance."""
-    count = 1 if kind == names.R2 else None
+    count = 1 if kind in (names.R2, names.ADJUSTED_R2) else None
     return np.array([value for pair in pairs for value in _formulas(kind, *pair)[:count]])
 
 
@@ -90,11 +95,6 @@ def _is_part(after: Aftermath, value: Value) -> bool:
     """Whether it goes into later arithmetic, as a total does that is still to be divided."""
     sums = (n for node in after.statements for n in ast.walk(node) if isinstance(n, ast.BinOp))
     return any(value.name in free_names(each) for each in sums if each.lineno > value.node.lineno)
-
-
-def _is_unfinished(after: Aftermath, value: Value) -> bool:
-    later = (each for each in after.values if each.node.lineno > value.node.lineno)
-    return any(each.name == value.name and value.name in free_names(each.node) for each in later)
 
 
 def _is_transformed(script: Script, after: Aftermath, value: Value) -> bool:
@@ -149,6 +149,8 @@ def _formulas(kind: str, y: Array, predicted: Array, fit: Fit) -> list[Any]:
         shares = [1 - sse / sst, *other_r_squareds(y, predicted).values()]
         shares.append(1 - sse / ((y - fit.y.mean()) ** 2).sum())
         return [*shares, *(100 * each for each in shares)]
+    if kind == names.ADJUSTED_R2:
+        return adjusted_r_squareds(1 - sse / sst, m, p - 1)
     if kind == names.RMSE:
         return [means[0] ** 0.5, means[2] ** 0.5]
     if kind == names.MAE:
@@ -159,22 +161,12 @@ def _formulas(kind: str, y: Array, predicted: Array, fit: Fit) -> list[Any]:
 def _slips(
     script: Script, after: Aftermath, value: Value, allowed: Array, only_brackets: bool = False
 ) -> list[Slip]:
-    earlier = after.statements[: after.statements.index(value.node)]
-    piece = script.excerpt(needed(earlier, value.node, script.namespace))
-    read = names_read(piece.sources[0].tree, script.namespace)
+    def delay(edit: Edit) -> int | None:
+        """To strike out a part, or to bring in any variable at all, would turn many a right
+        measure of another kind into a plain one."""
+        if only_brackets:
+            return 0 if edit.kind == Kind.BRACKETS else None
+        return None if edit.rank == Rank.DETAIL or edit.kind == Kind.NO_TERM else 0
 
-    def is_mended(edit: Edit) -> bool:
-        start = {k: deepcopy(v) if k in read else v for k, v in after.start.items()}
-        left, error = script.run(piece, start, lines=50_000)
-        return not error and _is_one_of(numbers(left.get(value.name)), allowed)
-
-    # To strike out a part would turn many a right measure of another kind into a plain one.
-    ranks = [rank for rank in Rank if rank != Rank.DETAIL]
-    meanings = {name: "y" for name in sorted(read) if names.surely(name, "y")}
-    meanings |= {name: "other" for name in read & set(after.start) if name not in meanings}
-    for_fit = script.excerpt(script.leading_to(after.fit.step.node)).family
-    sources = [each for each in piece.sources if each.may_edit and each.function not in for_fit]
-    search = Search(sources[::-1], [is_mended], meanings=meanings, ranks=ranks)
-    if only_brackets:
-        search = search._replace(delay=lambda edit: 0 if edit.kind == Kind.BRACKETS else None)
-    return script.locate(search, after.end)
+    search = search_for(script, after, value, lambda got: _is_one_of(got, allowed))
+    return script.locate(search._replace(delay=delay), after.end)

@@ -16,10 +16,10 @@ from gdreg.check.descents.snapshots import snapshot
 from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.diagnosis.syntax import is_number, text
 from gdreg.check.faults import NEW_ROWS, OTHER_UNITS
-from gdreg.check.forms import is_scaled, scalings
+from gdreg.check.forms import is_scaled
 from gdreg.check.reference import Array
-from gdreg.check.samples import least_squares, with_ones
-from gdreg.check.scripts.fitted import Aftermath, Fit, Value
+from gdreg.check.scripts.conversions import units_of, wrong_conversion
+from gdreg.check.scripts.fitted import Aftermath, Fit, Value, search_for
 from gdreg.check.scripts.running import Script, where
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
@@ -53,43 +53,38 @@ def exchanged(fit: Fit) -> Finding | None:
 
 
 def wrong_predictions(script: Script, after: Aftermath) -> Iterator[tuple[Value, Finding]]:
-    columns = _earlier_columns(script, after.fit)
-    units, of_targets = _units(columns, after.fit), _scaled_from(columns, after.fit.y)
-    for value in after.values:
+    units = units_of(script, after.fit)
+    for value in (each for each in after.values if each.weights is not None):
+        if mistake := wrong_conversion(after, value, units):
+            said, right = mistake
+            yield value, _at(_holder(script, after, value, right), said, OTHER_UNITS)
         # A data frame may hold other columns beside its predictions.
-        weights = None if value.weights is None else value.weights[value.weights.any(axis=1)]
-        if weights is not None and units and _is_wrong_slope(after, weights, units, of_targets):
-            said = "a slope is not rightly converted back to the units of the data."
-            yield value, _at(value.node, said, OTHER_UNITS)
-        if weights is None or not _are_predictions(weights):
+        weights: Any = value.weights
+        weights = weights[weights.any(axis=1)]
+        if not after.fit.has_intercept or not _are_predictions(weights):
             continue
         finding = _misplaced(script, after, value, weights)
-        if not finding and of_targets is not None and weights[:, 0].all():
-            finding = _shifted(after, value, of_targets, units)
-        if not finding and units and weights[:, 0].all():
+        if not finding and units.are_features_scaled and weights[:, 0].all():
             features = weights[:, 1:] / weights[:, :1]
-            finding = _in_other_units(script, after, value, features, *units)
+            finding = _in_other_units(script, after, value, features, units.centre, units.spread)
         if finding:
             yield value, finding
+
+
+def _holder(script: Script, after: Aftermath, value: Value, right: Array) -> Any:
+    """Where a wrong value is worked out: in a function, if an edit there makes it right."""
+    search = search_for(script, after, value, lambda got: close(got, right))
+    inside = search._replace(sources=[s for s in search.sources if s.function.__name__ != "script"])
+    for slip in script.locate(inside, after.end)[:1]:
+        vars(slip.edit.node)["filename"] = slip.source.function.__code__.co_filename
+        return slip.edit.node
+    return value.node
 
 
 def _are_predictions(weights: Array) -> bool:
     """Each draws on a slope, bar a row of zeros. A list of coefficients does not."""
     has_slope = weights[:, 1:].any(axis=1)
     return bool(has_slope.all() or (has_slope.any() and weights[:, 0].all()))
-
-
-def _is_wrong_slope(after: Aftermath, weights: Array, units: Any, of_targets: Array | None) -> bool:
-    """Whether each is one slope, divided by a statistic of its feature other than the spread."""
-    centre, spread = units
-    if weights.shape != (len(spread), len(spread) + 1) or weights[:, 0].any():
-        return False
-    raw, factors = after.fit.design[:, 1:] * spread + centre, np.diag(weights[:, 1:])
-    if np.count_nonzero(weights) > np.count_nonzero(factors):
-        return False
-    divisors = (1 if of_targets is None else of_targets[1]) / factors
-    mistaken = (raw.max(axis=0), raw.mean(axis=0), spread**2, 1 / spread)
-    return not close(divisors, spread) and any(close(divisors, each) for each in mistaken)
 
 
 def _at(node: Any, said: str, label: str) -> Finding:
@@ -105,7 +100,7 @@ def _only_for(script: Script, after: Aftermath, value: Value) -> list[Any]:
 def _misplaced(script: Script, after: Aftermath, value: Value, weights: Array) -> Finding | None:
     """The intercept must have the weight 1, and no slope may."""
     is_one: Any = np.isclose(abs(weights), 1).all(axis=0)
-    is_final = not _is_built_on(after, value)
+    is_final = not after.is_built_on(value)
     if weights[:, 0].any() and not is_one[0] and is_one[1:].any():
         joins = [node for node in _only_for(script, after, value) if re.search(_JOINS, text(node))]
         fit = after.fit.step.node
@@ -134,59 +129,6 @@ def _misplaced(script: Script, after: Aftermath, value: Value, weights: Array) -
     return None
 
 
-def _is_built_on(after: Aftermath, value: Value) -> bool:
-    """Whether a later statement sets the same variable from this value."""
-    later = [v for v in after.values if v.node.lineno > value.node.lineno]
-    return any(each.name == value.name and value.name in free_names(each.node) for each in later)
-
-
-def _shifted(after: Aftermath, value: Value, of_targets: Array, units: Any) -> Finding | None:
-    """A prediction that is multiplied by the spread of the targets needs their centre added."""
-    assert value.weights is not None
-    centre, spread = of_targets
-    if not np.allclose(value.weights[:, 0], spread) or _is_built_on(after, value):
-        return None
-    added = value.values - value.weights @ after.fit.theta
-    mistaken = [-centre, *(units[0] if units else ())]
-    later = after.statements[after.statements.index(value.node) + 1 :]
-    users = [
-        node for node in later if value.name in free_names(node) and not hasattr(node, "label")
-    ]
-    if value.label and not users:  # so nothing is still to be added to it
-        mistaken.append(0)
-    is_right, *slips = (np.allclose(added, v, atol=1e-6 * spread) for v in (centre, *mistaken))
-    if is_right or not any(slips):
-        return None
-    said = "the shift that the targets were given before the fit is not rightly undone."
-    return _at(value.node, said, OTHER_UNITS)
-
-
-def _earlier_columns(script: Script, fit: Fit) -> list[Array]:
-    """Those of the fit's length that the script has held up to then."""
-    held = script.columns_until(fit.step, script.excerpt(script.leading_to(fit.step.node)).labels)
-    return [each for each in held if len(each) == len(fit.y) and np.isfinite(each).all()]
-
-
-def _units(columns: list[Array], fit: Fit) -> tuple[Array, Array] | None:
-    """The centre and the spread by which the fit's features were scaled, if they were."""
-    found = [_scaled_from(columns, feature) for feature in fit.design[:, 1:].T]
-    if not found or any(each is None for each in found):
-        return None
-    centre, spread = np.array(found).T
-    return centre, spread
-
-
-def _scaled_from(columns: list[Array], feature: Array) -> Array | None:
-    """The centre and the spread that make this feature from one of the columns, in a usual way."""
-    basis = with_ones(feature[:, None])
-    for column in columns:
-        line = least_squares(basis, column)
-        is_source = np.ptp(column) and close(basis @ line, column) and not close(column, feature)
-        if is_source and any(close(line, np.array(way), 0.3) for way in scalings(column).values()):
-            return line
-    return None
-
-
 def _in_other_units(
     script: Script, after: Aftermath, value: Value, features: Array, centre: Array, spread: Array
 ) -> Finding | None:
@@ -202,8 +144,7 @@ def _in_other_units(
         said = "new rows are scaled by their own statistics, and not by those of the training rows."
         return _at(_taker_in(script, takers[0], after), said, NEW_ROWS)
     is_intercept = value.name.isidentifier() and names.is_intercept(value.name)
-    is_intercept |= bool(centre.all()) and close(features[0], centre / spread)  # but for its sign
-    if is_intercept and len(features) == 1 and not _is_built_on(after, value):
+    if is_intercept and len(features) == 1 and not after.is_built_on(value):
         said = "the intercept is not rightly converted back to the units of the data."
         return _at(value.node, said, OTHER_UNITS)
     if centre.any() and not np.allclose(spread, 1) and _are_among(features * spread, known):

@@ -13,6 +13,7 @@ from gdreg.check.conventions.functions import FunctionReview, owner_name
 from gdreg.check.conventions.layouts import seen_features
 from gdreg.check.conventions.readings import Reading
 from gdreg.check.descents.following import BY_ITS_END, Followed
+from gdreg.check.descents.tracks import movers
 from gdreg.check.diagnosis.errors import raised
 from gdreg.check.diagnosis.findings import Finding, Slip
 from gdreg.check.diagnosis.syntax import Kind
@@ -28,6 +29,7 @@ from gdreg.check.scripts.measures import measures
 from gdreg.check.scripts.own_run import outcome
 from gdreg.check.scripts.predictions import exchanged, wrong_predictions
 from gdreg.check.scripts.running import Script, Step, title, where
+from gdreg.check.scripts.unseen import unseen_descents
 from gdreg.check.static import names
 from gdreg.check.static.flow import free_names
 from gdreg.check.static.loops import counts_steps, has_feedback
@@ -62,10 +64,14 @@ class ScriptReview:
             if attempt.reading.role == "fit" and not piece.step_loops:
                 self.check_ones(piece, attempt.reading)
         for fit in self.fits:
-            if not self.verdicts.any_failed and (fit.design[:, 0] == 1).all():
+            if not self.verdicts.any_failed:
                 self.audit(fit)
         for step in script.steps:
             self.judge_failure(step, seen)
+        for loop in unseen_descents(script, self.fits) if not self.verdicts.any_failed else ():
+            why = "It looks like a descent, but gdreg cannot make out its data and its steps."
+            advice = "To have it checked, keep the data in arrays or lists, and loop over a range."
+            self.verdicts.record(title("loop", loop), unchecked(why, advice))
 
     def fail(self, noun: str, node: ast.stmt, finding: Finding, slips: Sequence[Slip] = ()) -> None:
         self.verdicts.record(title(noun, node), failed([*slips], [finding]))
@@ -126,17 +132,24 @@ class ScriptReview:
             return
         if finding := design.lost_ones(run):
             self.fail("data", run.step.node, finding)
-        elif design.has_gaps(run):
-            said = "is given data with missing values (nan), which spread to the fit."
-            self.note(run, name, said)
-        else:
-            try:
-                self.accept(run, name, run.follow())
-            except Wrong as fault:
-                if not names.is_another_model(run.piece.words):
-                    self.reject(run, name, fault)
-                elif run.is_loose:
-                    self.leave_unchecked(name, ANOTHER_MODEL)
+            return
+        try:
+            self.accept(run, name, run.follow())
+        except Wrong as fault:
+            if design.has_gaps(run):
+                self.note_gaps(run, name)
+            elif not names.is_another_model(run.piece.words):
+                self.reject(run, name, fault)
+            elif run.is_loose:
+                self.leave_unchecked(name, ANOTHER_MODEL)
+
+    def note_gaps(self, run: OwnRun, name: str) -> None:
+        if any(np.isnan(rows[-1]).all() for rows in movers(run.log).values()):
+            self.note(
+                run, name, "is given data with missing values (nan), which spread to the fit."
+            )
+        if name not in self.verdicts.all:
+            self.leave_unchecked(name, "Its data has missing values (nan). Drop those rows first.")
 
     def note(self, run: OwnRun, name: str, said: str) -> None:
         subject = name.capitalize() if run.is_loose else f"The file's own run of {name}"
@@ -243,7 +256,7 @@ class ScriptReview:
 
     def audit(self, fit: Fit) -> None:
         """What the script goes on to do with right coefficients."""
-        if finding := exchanged(fit):
+        if fit.has_intercept and (finding := exchanged(fit)):
             self.fail("call", fit.step.node, finding)
             return
         after = aftermath(self.script, fit)

@@ -8,6 +8,7 @@ from itertools import count, takewhile
 from typing import Any
 
 from gdreg.check.diagnosis.syntax import MADE_UP, is_number, root, sites, text
+from gdreg.check.static import idioms
 from gdreg.check.static.effects import drop_effects
 from gdreg.check.static.filling import one_entry_records
 from gdreg.check.static.flow import free_names, is_update, names_set, replaced_by
@@ -16,6 +17,7 @@ from gdreg.check.student import Namespace, family, globals_read, instructions, i
 
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 SCALING = r"\(?([\w.]+) [-+] .+ //? "  # the form of one; the group is what it scales
+_FITS = rf"{idioms.SOLVING}|(?s:\b(for|while) .* -=? .* \* )"
 _MOST_NUMBERS = 5  # in a statement that is a formula, and not data
 
 
@@ -48,7 +50,12 @@ def script_of(block: Sequence[Any], mains: Collection[str]) -> list[Any]:
     found += [node for name in functions if name not in called for node in _body(functions[name])]
     script = ast.Module(deepcopy(found), [])
     drop_effects(script)
-    _rewrite(script.body, count(1))
+    fitters = {
+        n.name for n in block if isinstance(n, ast.FunctionDef) and re.search(_FITS, text(n))
+    }
+    numbers = count(1)
+    _rewrite(script.body, numbers)
+    script.body = [each for node in script.body for each in _hoisted(node, fitters, numbers)]
     statements = [node for node in script.body if not isinstance(node, ast.Pass)]
     for i, node in enumerate(statements):
         if isinstance(node, ast.For | ast.While):  # which is also run without what follows it
@@ -97,6 +104,19 @@ def _taken_out(node: Any, numbers: Iterator[int]) -> Iterator[Any]:
             name = f"{MADE_UP}scaled{next(numbers)}"
             holder[key] = ast.copy_location(ast.Name(name, ast.Load()), part)
             yield assignment(name, part)
+
+
+def _hoisted(node: Any, fitters: Collection[str], numbers: Iterator[int]) -> Iterator[Any]:
+    """Give a statement of its own to a fit inside another call, as in `convert(*fit(x, y))`."""
+    is_plain = isinstance(node, ast.Assign) and not re.search(r"\b(for|lambda|if)\b", text(node))
+    for part, (holder, key), _, _ in list(sites(node.value))[::-1] if is_plain else ():
+        if isinstance(part, ast.Call) and text(part.func) in fitters:
+            name = f"{MADE_UP}fit{next(numbers)}"
+            holder[key] = ast.copy_location(ast.Name(name, ast.Load()), part)
+            for each in ast.walk(node):
+                vars(each).pop("source", None)
+            yield assignment(name, part)
+    yield node
 
 
 def _is_data(node: Any) -> bool:

@@ -26,6 +26,7 @@ _VOCABULARY = {
     "estimate estimates estimated predict hypothesis hx forecast yp | h output outputs f a out "
     "model",
     "errors": "errors residuals residual err errs resid diff diffs | error e r delta loss",
+    "r2": "r2 rsq rsquared |",
     "rate": "lr rate learningrate eta alpha stepsize lrate learnrate eta0 lr0 alpha0 learning | l "
     "step a gamma mu r epsilon eps lam",
     "steps": "steps iterations iters epochs iter niter maxiter nepochs numiters itr its it passes "
@@ -33,7 +34,7 @@ _VOCABULARY = {
     "rows": "nsamples numsamples nrows numrows nexamples numexamples npoints nobs | m n size count",
     "columns": "nfeatures numfeatures ncols ncolumns dim dims inputdim infeatures "
     "inputsize indim nin ninputs numinputs nparams numparams nweights numweights nvars nx "
-    "| n d p k",
+    "npredictors | n d p k",
     "tolerance": "tol tolerance threshold precision eps epsilon ep convergence stop | delta",
     "penalty": "lam lambda lmbda lamda lmbd lamb lambd lmb reg regularization regularisation l2 "
     "ridge penalty strength shrinkage weightdecay | alpha l c k",
@@ -56,9 +57,10 @@ _FILLER = re.compile(
     "partial|temp|tmp|list|vec|vector|array|arr|matrix|mat|values|value|data|self|opt|hat"
 )
 _OBJECTIVE = r"cost|loss|objective|criterion|^j\b|\b(custo|cout|perte|perdida|verlust|koszt)\b"
+_ADJUSTED = r"\badj(usted)?\b.*\br ?(2|sq)|\br ?(2|sq).*\badj|^adj(usted)?$"
 _ROLES = {
     "score": r"r2|r ?squared?|rsq|determination|\bscore|\brmse?\b|root (mean|mse)|\bmae\b"
-    r"|mean abs",
+    rf"|mean abs|{_ADJUSTED}",
     "scale": r"normali[sz]|standardi[sz]|scal(e|ing)|z ?score|min ?max",
     "fit": r"descen|\bdesc\b|\bs?gd\b|\b[mb]+gd\b|\bfit|train|\bstep|update|normal ?eq|closed"
     r"|\bols\b|least ?sq|lstsq|regres|lin ?reg|optimi[sz]|learn\b|solve|minimi[sz]|\bepoch|\blms\b"
@@ -71,11 +73,12 @@ _NOT_CALCULATION = re.compile(
     r"plot|draw|show|print|visuali|display|animat|^(load|read|make|generate|main|demo|test|check)\b"
     r"|split|report|compare|sweep|experiment|cross val|search|tune|\bdata$"
     r"|\b(un|de)(scal|normali|standardi)|inverse (scal|normali|standardi)"
-    r"|percent|mape|\badj(usted)?\b|standard err|std err|relative|median|numeric|interval"
+    r"|percent|mape|standard err|std err|relative|median|numeric|interval"
     r"|likelihood|variance|fold|(cost|loss) (curve|surface|grid|per)|^neg"
 )
 R2, RMSE, MAE = "R-squared", "the root mean squared error", "the mean absolute error"
 MSE, ANY_COST = "the mean squared error", "a squared-error cost"
+ADJUSTED_R2 = "adjusted R-squared"
 _MEASURES = {
     R2: r"\br ?2|\br ?sq|determination",
     RMSE: r"\brmse?\b|root (mean|mse)",
@@ -84,7 +87,8 @@ _MEASURES = {
     ANY_COST: r"cost|loss|\bj\b|\bsse\b|\brss\b",
 }
 _DERIVED_MEASURES = (
-    r"diff|gap|ratio|change|improve|base|adj|relative|percent|norm|log|reg|penal|total|sum"
+    r"diff|gap|ratio|change|improve|base|adj|relative|percent|norm|log|reg|penal|total|sum|"
+    r"leave|\bloo|press"
 )
 _OTHER_MEASURES = re.compile(
     r"(abs|norm|log\w*)\(|val\b|val_|valid|test|mae|grad(?!es?\b)|best|prev|old|last|diff\b.*cost"
@@ -199,10 +203,12 @@ def is_intercept(name: str) -> bool:
 def measure(label: str) -> str:
     """The measure of fit that a name or a printed label stands for, if it plainly does.
 
-    >>> measure("test_R^2"), measure("adjusted_r2")
+    >>> measure("test_R^2"), measure("r2_gap")
     ('R-squared', '')
     """
     spaced = " ".join(words(re.sub(r"[Rr] ?(\^|\*\*)? ?[2²]", "r2", label)))
+    if re.search(_ADJUSTED, spaced):
+        return ADJUSTED_R2
     if re.search(_DERIVED_MEASURES, spaced):
         return ""
     return next((kind for kind, pattern in _MEASURES.items() if re.search(pattern, spaced)), "")
