@@ -59,6 +59,21 @@ USES = {
     "statistics taken inside a function": SCALED + "def estimate(rows):\n"
     "    Z = (rows - mu) / sd  # mu) / sd => rows.mean(axis=0)) / rows.std(axis=0)\n"
     "    return theta[0] + Z @ theta[1:]\nprint(estimate(X_test))",
+    "slopes converted back": SCALED + "slopes = theta[1:] / sd  # / sd => * sd",
+    "a slope converted back for both scalings": TARGETS
+    + "slope = w * span / np.ptp(hours)  # span / np.ptp(hours) => np.ptp(hours) / span",
+    "a conversion inside a function": SCALED + "def in_raw_units(theta, mu, sd):\n"
+    "    slopes = theta[1:] / sd\n"
+    "    intercept = theta[0] - slopes @ mu  # - slopes => + slopes\n"
+    "    return intercept, slopes\nprint(in_raw_units(theta, mu, sd))",
+    "a fit inside the call that converts it": LINE + "mu, sd = hours.mean(), hours.std()\n"
+    "def back(w, b):\n"
+    "    return w / sd, b - w * mu / sd  # w / sd, => w * sd,\n"
+    "line = back(*fit((hours - mu) / sd, marks, 0.3))",
+    "slopes of a fit to centred targets": SCALED.partition("X = np.c_")[0]
+    + "Z, centred, w = (X_train - mu) / sd, y_train - y_train.mean(), np.zeros(2)\n"
+    "for step in range(200):\n    w -= 0.3 * Z.T @ (Z @ w - centred) / len(y_train)\n"
+    "slopes = w / sd  # / sd => * sd",
 }
 SCORES = {
     "R-squared": "r2 = 1 - np.sum((y_test - y_pred) ** 2) / np.sum((y_test - y_test.mean()) ** 2)"
@@ -66,6 +81,8 @@ SCORES = {
     "the root mean squared error": "rmse = np.sqrt(np.mean((y_test - y_pred) ** 2))  # np.sqrt =>",
     "the mean squared error": "mse = np.mean((y_test - y_pred) ** 2)"
     "  # (y_test - y_pred) ** 2 => y_test - y_pred ** 2",
+    "adjusted R-squared": "r2 = 1 - np.mean((y_test - y_pred) ** 2) / y_test.var()\n"
+    "adjusted_r2 = 1 - (1 - r2) * (10 - 1) / (10 - 2 - 1)  # (10 - 2 - 1) => 10 - 2 - 1",
     "the mean absolute error": "mae = np.mean(np.abs(y_test - y_pred))  # np.mean => np.sum",
 }
 LOOK_ALIKES = {
@@ -102,8 +119,11 @@ LOOK_ALIKES = {
     "errors in the units of the targets": TARGETS + "misses = (w * x + b) * span + low - marks",
     "an error times the spread of the targets": LINE + "sd = 7.5\nshares = (marks - 20) / sd\n"
     "w, b = fit(hours, shares)\nrmse = sd * np.sqrt(np.mean((w * hours + b - shares) ** 2))",
-    "adjusted R-squared": PREDICTED + "r2 = 1 - np.mean((y_test - y_pred) ** 2) / y_test.var()\n"
-    "adjusted_r2 = 1 - (1 - r2) * 9 / 7",
+    "a leave-one-out error": SCALED + "h = np.diag(X @ np.linalg.pinv(X))\n"
+    "loo_mse = np.mean(((y_train - X @ theta) / (1 - h)) ** 2)",
+    "slopes for a change of two deviations": SCALED + "effects = theta[1:] * 2",
+    "slopes converted in two statements": TARGETS
+    + "slope = w * span\nslope = slope / np.ptp(hours)",
     "a root taken in a second statement": PREDICTED
     + "rmse = np.mean((y_test - y_pred) ** 2)\nrmse = rmse ** 0.5",
     "a relative RMSE": PREDICTED

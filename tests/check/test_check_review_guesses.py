@@ -1,7 +1,7 @@
 """Code that is easily misread: a guess must not fail it, pass it or overlook it."""
 
 import pytest
-from check.reviews import PROGRAMS, failures, statuses
+from check.reviews import PROGRAMS, failures, reviewed, statuses
 
 STORED = """class Line:
     def __init__(self, X, y):
@@ -127,10 +127,11 @@ def test_an_intercept_left_at_the_mean_passes_only_on_centred_features():
     source = """X = np.array([[1.0, 4], [2, 9], [5, 3], [7, 8], [3, 3]])
 y = 3 + X @ [1, 2]
 X = (X - X.mean(axis=0)) / X.std(axis=0)
-w, b = np.zeros(2), y.mean()
+w, bias = np.zeros(2), y.mean()
 for k in range(300):
-    w -= 0.2 * X.T @ (X @ w + b - y) / len(y)"""
-    assert statuses(source)["the loop at line 6"] == "passed"
+    w -= 0.2 * X.T @ (X @ w + bias - y) / len(y)"""
+    verdicts, notes = reviewed(source.replace("y = 3", "y = 30"))
+    assert {each.status for each in verdicts.values()} == {"passed"} and not notes
     assert failures(source.replace("(X - X.mean(axis=0))", "X"))
 
 
@@ -297,3 +298,69 @@ model.fit(rows, rows @ [1, 2] + np.sin(np.arange(20)))
 """
     assert failures(source + "model.predict(rows)")
     assert not failures(source + f"model.predict({keyword}(rows - model.mu) / model.sd)")
+
+
+GAPS = """import pandas as pd
+x = np.array([0.5, 1.0, 1.5, 2.5, 3.0, 4.0, 4.5])
+y = np.array([2.2, 2.9, np.nan, 5.8, 7.1, 9.2, 9.9])
+{}
+w = b = 0.0
+for step in range(900):
+    error = w * x + b - y
+    w, b = w - 0.05 * (error * x).mean(), b - 0.05 * error.mean()
+"""
+
+
+@pytest.mark.parametrize("wrapping", ["y = np.ma.masked_invalid(y)", "y = pd.Series(y)"])
+def test_means_that_skip_missing_values_are_judged_on_the_other_rows(wrapping):
+    source = GAPS.format(wrapping)
+    assert statuses(source) == {"the loop at line 7": "passed"}
+    assert statuses(source.replace("error * x", "error")) == {"the loop at line 7": "unchecked"}
+
+
+def test_missing_values_that_spread_are_named_and_fail_no_formula():
+    verdicts, (note,) = reviewed(GAPS.format(""))
+    assert [each.status for each in verdicts.values()] == ["unchecked"]
+    assert "missing values" in note
+
+
+def test_a_descent_that_cannot_be_watched_is_unchecked_beside_a_right_function():
+    source = """def cost(X, y, theta):
+    return np.mean((X @ theta - y) ** 2) / 2
+x = np.array([0.5, 1.0, 1.5, 2.5, 3.0, 4.0])
+y = np.array([2.2, 2.9, 4.1, 5.8, 7.1, 9.2])
+sx, sy, sxx, sxy = x.mean(), y.mean(), (x * x).mean(), (x * y).mean()
+w = b = 0.0
+for step in range(900):
+    w, b = w - 0.05 * (w * sxx + b * sx + sxy), b - 0.05 * (w * sx + b - sy)
+"""
+    found = statuses(source)
+    assert found.pop("cost") == "passed" and list(found.values()) == ["unchecked"]
+
+
+def test_a_line_that_is_held_by_its_two_ends_is_not_failed():
+    source = """x = np.array([0.5, 1.0, 1.5, 2.5, 3.0, 4.0])
+y = np.array([2.2, 2.9, 4.1, 5.8, 7.1, 9.2])
+t = (x - 0.5) / 3.5
+left = right = 0.0
+for step in range(3000):
+    error = left * (1 - t) + right * t - y
+    left -= 0.5 * np.mean(error * (1 - t))
+    right -= 0.5 * np.mean(error * t)
+"""
+    assert set(statuses(source).values()) == {"passed"}
+
+
+def test_a_penalty_must_agree_about_the_intercept_with_a_cost_that_it_never_calls():
+    source = """def ridge_mse(X, y, w, b, lam):
+    return np.mean((X @ w + b - y) ** 2) + lam * w @ w
+def fit(X, y, lam, lr, steps):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(steps):
+        error = X @ w + b - y
+        w = w - lr * 2 * (X.T @ error / len(y) + lam * w)
+        b = b - lr * 2 * (error.mean(){})
+    return w, b
+"""
+    assert not failures(source.format(""))
+    assert [each.line for each in failures(source.format(" + lam * b")).values()] == [9]

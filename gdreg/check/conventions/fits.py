@@ -65,7 +65,7 @@ def _check_not_a_split(done: Run) -> None:
     """A split into training and test rows gives back its data, whatever its name may suggest."""
     parts = [each.values for each in done.outputs.values() if each.is_returned]
     given = np.r_[done.data.design.ravel(), done.data.y]
-    is_enough = sum(part.size for part in parts) >= len(done.data.y)
+    is_enough = sum(np.count_nonzero(part != 1) for part in parts) >= len(done.data.y)
     if is_enough and all(np.isin(part, given).all() for part in parts):
         raise wrong(Grade.RAISED, "It gives back rows of its data.", HANDS_BACK)
 

@@ -73,7 +73,7 @@ def check_intercept(piece: Piece, track: Track, log: Log) -> None:
     """Steps that are right but for an intercept that stands still are wrong. On centred features,
     though, the mean of y is the intercept, and needs no descent."""
     _check_unused_intercept(track, log)
-    is_centred = abs(track.design.mean(axis=0)).max() < 1e-9 * abs(track.design).max()
+    is_centred = track.is_centred
     for name, value in log.snapshots[0].items():
         if value.size != 1 or name in track.variables or name in log.loop.scratch:
             continue

@@ -63,6 +63,10 @@ class Track(NamedTuple):
         return self.design[:, 1:] if self.has_intercept else self.design
 
     @property
+    def is_centred(self) -> bool:
+        return bool(abs(self.design.mean(axis=0)).max() < 1e-9 * abs(self.design).max())
+
+    @property
     def has_arrived(self) -> bool:
         return self.gap(least_squares(self.design, self.y)) < _ARRIVED
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from gdreg.check import faults
+from gdreg.check.answers import close
 from gdreg.check.descents.snapshots import columns_in, snapshot
 from gdreg.check.descents.tracks import Track, data_sets
 from gdreg.check.diagnosis.findings import Finding
@@ -139,13 +140,21 @@ def missing_ones(run: OwnRun, track: Track) -> Finding | None:
     return None
 
 
+def has_mean_for_intercept(run: OwnRun, track: Track) -> bool:
+    """On centred features the intercept is the mean of y, which a loop may hold, or have had
+    taken off its targets."""
+    start, mean = run.log.outermost.snapshots[0], track.y.mean()
+    holds_mean = any(each.size == 1 and np.isclose(each, mean) for each in start.values())
+    is_taken_off = any(close(each, track.y - mean) for each in columns_in(start))
+    return track.is_centred and (holds_mean or is_taken_off)
+
+
 def _is_half_centred(run: OwnRun, track: Track) -> bool:
     """Predictions from centred features average zero, unless the mean of y is added later."""
-    is_centred = (abs(track.design.mean(axis=0)) < 1e-9 * track.design.std(axis=0)).all()
     later = run.script.statements[run.script.statements.index(run.step.node) + 1 :]
     held = snapshot(run.step.variables).values()
     has_mean = any(each.size == 1 and np.isclose(each, track.y.mean()) for each in held)
-    return is_centred and not has_mean and not any("mean(" in text(node) for node in later)
+    return track.is_centred and not has_mean and not any("mean(" in text(node) for node in later)
 
 
 def _sets_design(run: OwnRun, track: Track, node: ast.stmt) -> bool:

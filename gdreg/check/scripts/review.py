@@ -172,6 +172,7 @@ class ScriptReview:
                 self.fail("data", run.step.node, finding)
                 return
         may_lack_ones = not track.has_intercept and not self.script.files.is_made_up
+        may_lack_ones = may_lack_ones and not design.has_mean_for_intercept(run, track)
         if may_lack_ones and design.needs_intercept(track.design, track.y):
             if finding := design.missing_ones(run, track):
                 self.fail("data", run.step.node, finding)

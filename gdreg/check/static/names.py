@@ -57,7 +57,7 @@ _FILLER = re.compile(
     "partial|temp|tmp|list|vec|vector|array|arr|matrix|mat|values|value|data|self|opt|hat"
 )
 _OBJECTIVE = r"cost|loss|objective|criterion|^j\b|\b(custo|cout|perte|perdida|verlust|koszt)\b"
-_ADJUSTED = r"\badj(usted)?\b.*\br ?(2|sq)|\br ?(2|sq).*\badj|^adj(usted)?$"
+_ADJUSTED = r"\badj(ust|usted)?\b.*\br ?(2|sq)|\br ?(2|sq).*\badj|^adj(usted)?$"
 _ROLES = {
     "score": r"r2|r ?squared?|rsq|determination|\bscore|\brmse?\b|root (mean|mse)|\bmae\b"
     rf"|mean abs|{_ADJUSTED}",
@@ -188,7 +188,10 @@ def is_qualified(name: str) -> bool:
     >>> is_qualified("compute_total_error"), is_qualified("max_error"), is_qualified("step_decay")
     (False, True, True)
     """
-    return not all(map(_PLAIN_WORDS.fullmatch, words(name.rpartition(".")[2])))
+    parts = words(name.rpartition(".")[2])
+    if measure(name) == ADJUSTED_R2:
+        parts = tuple(part for part in parts if not part.startswith("adj"))
+    return not all(map(_PLAIN_WORDS.fullmatch, parts))
 
 
 def is_features_or_targets(name: str) -> bool:
