@@ -22,7 +22,7 @@ from gdreg.check.faults import WRONG_HISTORY, Grade, mismatch, wrong, wrong_pena
 from gdreg.check.forms import PENALTIES, CostForm, Multiplier, Penalty, absorbs_two, usual
 from gdreg.check.reference import Array
 from gdreg.check.static import names
-from gdreg.check.static.filling import one_entry_records, shared_records
+from gdreg.check.static.filling import one_entry_records, shared_checkpoints, shared_records
 from gdreg.check.static.pieces import Piece
 from gdreg.check.static.prints import PRINTED
 
@@ -44,7 +44,12 @@ def check_history(piece: Piece, match: Match, factors: Sequence[Multiplier | Non
 
 
 def check_place(piece: Piece, log: Log) -> None:
-    """A history must be made before the loop, and filled in it."""
+    """A history must be made before the loop, and filled in it. A checkpoint must be a copy."""
+    for loop in (each for each in piece.step_loops if each.lineno == log.loop.line):
+        for name, kept in shared_checkpoints(loop):
+            if log.snapshots[0].get(kept, np.zeros(())).ndim:
+                text = f"The descent is right, but {name} changes with {kept} at every later step."
+                raise wrong(Grade.LATE, text, "the best coefficients are not copied", [name])
     for source in piece.sources:
         for name in one_entry_records(source.tree, log.loop.line):
             text = f"The descent is right, but {name} ends up with only the last step's entry."

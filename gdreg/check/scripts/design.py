@@ -36,11 +36,11 @@ def lost_ones(run: OwnRun) -> Finding | None:
             for step in (each for each in run.script.steps if each.node in lead):
                 made = snapshot({name: step.variables.get(name) for name in names_set(step.node)})
                 if any(len(c) >= len(data.y) and _is_blank(c) for c in columns_in(made)):
-                    return _pointing_at(step.node, faults.lost_ones().finding)
+                    return pointing_at(step.node, faults.lost_ones().finding)
             for node in (each for each in run.piece.nodes if isinstance(each, ast.Return)):
                 if re.search(_MAKES_ONES.replace("ones", "zeros"), text(node)):
                     vars(node).setdefault("filename", run.step.node.filename)
-                    return _pointing_at(node, faults.lost_ones().finding)
+                    return pointing_at(node, faults.lost_ones().finding)
     return None
 
 
@@ -52,7 +52,7 @@ def scaled_by_rows(run: OwnRun, track: Track) -> Finding | None:
     lead = run.script.leading_to(run.step.node)[:-1]
     scalers = [n for n in lead if re.search(idioms.STATISTIC, run.script.excerpt([n]).code)]
     said = "Each row is scaled by its own statistics, where each column should be by its own."
-    return _pointing_at([*scalers, run.step.node][0], Finding(said, label="wrong scaling"))
+    return pointing_at([*scalers, run.step.node][0], Finding(said, label="wrong scaling"))
 
 
 def targets_among_features(run: OwnRun, track: Track) -> Finding | None:
@@ -63,9 +63,7 @@ def targets_among_features(run: OwnRun, track: Track) -> Finding | None:
     lead = run.script.leading_to(run.step.node)[:-1]
     setters = [node for node in lead if any(names.surely(each, "X") for each in names_set(node))]
     said = "One column of its features holds the targets themselves."
-    return _pointing_at(
-        [*setters, run.step.node][0], Finding(said, label="y is among the features")
-    )
+    return pointing_at([*setters, run.step.node][0], Finding(said, label="y is among the features"))
 
 
 def _is_blank(columns: Array) -> Any:
@@ -164,8 +162,8 @@ def _sets_design(run: OwnRun, track: Track, node: ast.stmt) -> bool:
 
 
 def _without_ones(said: str, node: ast.stmt) -> Finding:
-    return _pointing_at(node, Finding(f"{said}.", label="no intercept"))
+    return pointing_at(node, Finding(f"{said}.", label="no intercept"))
 
 
-def _pointing_at(node: ast.stmt, finding: Finding) -> Finding:
+def pointing_at(node: ast.stmt, finding: Finding) -> Finding:
     return finding._replace(guess=f"Look at {where(node)}.", line=node.lineno)

@@ -11,7 +11,7 @@ import numpy as np
 
 from gdreg.check.answers import numbers
 from gdreg.check.descents.snapshots import Snapshot, snapshot
-from gdreg.check.descents.tracks import data_sets
+from gdreg.check.descents.tracks import DataSet, data_sets
 from gdreg.check.diagnosis.findings import Slip
 from gdreg.check.diagnosis.locate import Search
 from gdreg.check.diagnosis.syntax import Edit, Rank, root, sign, text
@@ -19,7 +19,7 @@ from gdreg.check.forms import PENALTIES, scalings
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Fit
-from gdreg.check.scripts.running import Script, Step
+from gdreg.check.scripts.running import Script, Step, picked
 from gdreg.check.scripts.statements import SCALING, names_changed, names_read
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
@@ -81,11 +81,15 @@ def _answers(script: Script, step: Step, lead: list[Any]) -> Iterator[tuple[Arra
     read = {name for node in lead for name in names_read(node, script.namespace)}
     earlier = script.steps[: script.steps.index(step)][-1:]
     values = {k: v for each in earlier for k, v in each.variables.items() if k in read}
-    variables = snapshot(values, script.excerpt(lead).labels)
+    variables = snapshot(values | dict(picked(lead, values)), script.excerpt(lead).labels)
     strengths = [
         v.item() for k, v in variables.items() if v.size == 1 and "penalty" in names.meanings(k)
     ]
-    for data in data_sets(variables)[:30]:
+    code = text(step.node)
+    likeliest = sorted(
+        data_sets(variables), key=lambda each: not all(n in code for n in each.names)
+    )
+    for data in likeliest[:30]:
         is_ones = (data.columns == 1).all(axis=0)
         design = with_ones(data.columns[:, ~is_ones])
         (m, p), y = design.shape, data.y
@@ -95,8 +99,21 @@ def _answers(script: Script, step: Step, lead: list[Any]) -> Iterator[tuple[Arra
         for ridge, strength in product(PENALTIES, strengths):
             gram = design.T @ design + np.diag(ridge.diagonal(strength, m, p))
             yield design, y, least_squares(gram, design.T @ y)
+        for weights in _weights(variables, data):
+            roots = np.sqrt(weights)
+            yield design, y, least_squares(design * roots[:, None], y * roots)
         if not is_ones.any() and p > 2:
             yield data.columns, y, least_squares(data.columns, y)
+
+
+def _weights(variables: Snapshot, data: DataSet) -> Iterator[Array]:
+    """Those that the rows may be given, as a vector or on the diagonal of a matrix."""
+    m = len(data.y)
+    for name, values in variables.items():
+        weights = np.diag(values) if values.shape == (m, m) else values.ravel()
+        is_named = "w" in names.meanings(name) and name not in data.names
+        if is_named and weights.size == m and np.isfinite(weights).all() and weights.min() >= 0:
+            yield weights
 
 
 def _solved(script: Script, step: Step, answers: list[Any], left: Namespace) -> Fit | None:

@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,10 +16,9 @@ from gdreg.check.forms import adjusted_r_squareds, other_r_squareds
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value, search_for
-from gdreg.check.scripts.running import Script
+from gdreg.check.scripts.running import Script, picked
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
-from gdreg.check.student import Namespace
 
 _KINDS = (names.R2, names.ADJUSTED_R2, names.RMSE, names.MAE, names.MSE, names.ANY_COST)
 _UNITS = 10.0 ** np.array([-6, -3, -2, 2, 3, 6])  # such as thousands, or per cent
@@ -32,6 +30,7 @@ class Measure(NamedTuple):
     kind: str
     is_right: bool
     slips: list[Slip]  # without one, a value that gdreg does not recognise proves nothing
+    other_rows: str = ""  # what to say if it is right, but not for the rows that it is named after
 
 
 def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
@@ -48,11 +47,37 @@ def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
             continue
         allowed = np.concatenate(list(usual.values())) if _is_part(after, value) else usual[kind]
         if _is_one_of(value.values, allowed):
-            yield Measure(value, kind, True, [])
+            yield Measure(value, kind, True, [], _other_rows(after, value, kind, pairs))
         elif _is_one_of(value.values, np.outer(allowed, _units(after))):
             continue
         elif not after.is_built_on(value) and not _is_transformed(script, after, value):
             yield Measure(value, kind, False, _slips(script, after, value, _plainest(kind, pairs)))
+
+
+def _other_rows(
+    after: Aftermath, value: Value, kind: str, pairs: list[tuple[Array, Array, Fit]]
+) -> str:
+    """Only where the script has targets that are named as held out, and that the fit never saw."""
+    claimed = names.rows_of(value.label)
+    held = {k: v for k, v in after.end.items() if names.rows_of(k) == names.HELD_OUT}
+    targets = snapshot({k: v for k, v in held.items() if names.surely(k, "y")})
+    held_out = [y.ravel() for y in targets.values() if y.size != len(after.fit.y)]
+    if not claimed or not held_out:
+        return ""
+    used = {
+        _rows_of(y, fit, held_out)
+        for y, predicted, fit in pairs
+        if _is_one_of(value.values, np.array(_formulas(kind, y, predicted, fit)))
+    }
+    if len(used) != 1 or used <= {"", claimed}:
+        return ""
+    return f"It is given for the {claimed} rows, but is worked out on the {used.pop()} rows."
+
+
+def _rows_of(y: Array, fit: Fit, held_out: list[Array]) -> str:
+    if np.array_equal(y, fit.y):
+        return names.TRAINING
+    return names.HELD_OUT if any(np.array_equal(y, each) for each in held_out) else ""
 
 
 def _may_be_a_cost(script: Script, after: Aftermath, value: Value, usual: dict[str, Array]) -> bool:
@@ -108,7 +133,7 @@ def _pairs(script: Script, after: Aftermath) -> Iterator[tuple[Array, Array, Fit
     fit, moving = after.fit, {value.name for value in after.values}
     labels = script.excerpt(after.statements).labels
     variables = {name: value for name, value in after.end.items() if name not in moving}
-    still = snapshot(variables | dict(_picked(script, after, variables)), labels)
+    still = snapshot(variables | dict(picked(after.statements, variables)), labels)
     predictions = [fit.design @ fit.theta]
     linear = [each.values for each in after.values if each.weights is not None]
     predictions += [each for each in linear if each.size > 1]
@@ -130,15 +155,6 @@ def _pairs(script: Script, after: Aftermath) -> Iterator[tuple[Array, Array, Fit
         for y in targets:
             if len(y) == len(predicted) and np.ptp(y) and not np.array_equal(y, predicted):
                 yield y, predicted, fit
-
-
-def _picked(script: Script, after: Aftermath, variables: Namespace) -> Iterator[tuple[str, Any]]:
-    """The rows that are picked out in passing, as by `y[80:]`, and have no variable."""
-    nodes = (node for statement in after.statements for node in ast.walk(statement))
-    picked = {text(node) for node in nodes if isinstance(node, ast.Subscript)}
-    for source in (each for each in sorted(picked) if "(" not in each):  # a call may have effects
-        with suppress(Exception):
-            yield source, eval(source, {"np": np} | variables)
 
 
 def _formulas(kind: str, y: Array, predicted: Array, fit: Fit) -> list[Any]:

@@ -112,7 +112,9 @@ def _misplaced(script: Script, after: Aftermath, value: Value, weights: Array) -
             return _at(fit, said, _EXCHANGED)
         return _at([*joins, value.node][0], said, _EXCHANGED)
     is_line = weights.shape == (len(after.fit.y), 2) and is_one[0]
-    if is_line and close(weights[:, 1], after.fit.y) and not close(weights, after.fit.design):
+    # With equal spreads, the line of x on y has the slope of the line of y on x.
+    is_telling = not np.isclose(after.fit.features.std(), after.fit.y.std())
+    if is_line and is_telling and close(weights[:, 1], after.fit.y):
         fit = after.fit.step.node
         said = "the values that the line is fitted to as its targets are later used as its feature."
         is_named = any(names.surely(name, "y") for name in free_names(value.node))

@@ -29,6 +29,7 @@ from gdreg.check.scripts.measures import measures
 from gdreg.check.scripts.own_run import outcome
 from gdreg.check.scripts.predictions import exchanged, wrong_predictions
 from gdreg.check.scripts.running import Script, Step, title, where
+from gdreg.check.scripts.sweeps import first_passes
 from gdreg.check.scripts.unseen import unseen_descents
 from gdreg.check.static import names
 from gdreg.check.static.flow import free_names
@@ -66,6 +67,9 @@ class ScriptReview:
         for fit in self.fits:
             if not self.verdicts.any_failed:
                 self.audit(fit)
+        for once, body in first_passes(script):
+            if not self.verdicts.any_failed:
+                ScriptReview(once, self.functions, self.verdicts).audit_pass(body)
         for step in script.steps:
             self.judge_failure(step, seen)
         for loop in unseen_descents(script, self.fits) if not self.verdicts.any_failed else ():
@@ -255,6 +259,20 @@ class ScriptReview:
         is_stale = any(isinstance(s.edit.node, ast.stmt) or s.edit.renames for s in slips)
         return (fault.finding.label == LENGTHS or not is_stale) and ends_at_answer(run)
 
+    def audit_pass(self, body: list[Any]) -> None:
+        """One pass of a sweep, whose descent has had its verdict with the rest of the file."""
+        runs = [run for run in own_runs(self.script) if run.step.node in body]
+        self.fits += filter(None, (run.fit() for run in runs))
+        for formula in closed_forms(self.script):
+            # Each pass may have weights of its own, which an edit could only do away with.
+            edits = [each.edit for each in formula.slips]
+            is_plain = all(e.node.lineno >= formula.step.node.lineno for e in edits)
+            if formula.step.node in body and is_plain and not any(e.strikes_out for e in edits):
+                self.record_formula(formula)
+        for fit in self.fits:
+            if not self.verdicts.any_failed:
+                self.audit(fit)
+
     def audit(self, fit: Fit) -> None:
         """What the script goes on to do with right coefficients."""
         if fit.has_intercept and (finding := exchanged(fit)):
@@ -266,8 +284,12 @@ class ScriptReview:
         for value, finding in wrong_predictions(self.script, after):
             self.fail("prediction", value.node, finding)
             return
-        for value, kind, is_right, slips in measures(self.script, after):
+        for value, kind, is_right, slips, other_rows in measures(self.script, after):
             name = title("score", value.node)
+            if other_rows:
+                finding = Finding(other_rows, label="a score is of the wrong rows")
+                self.fail("score", value.node, design.pointing_at(value.node, finding))
+                return
             if slips:
                 self.fail("score", value.node, Finding(f"What it gives is not {kind}."), slips)
                 return

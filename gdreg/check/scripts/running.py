@@ -18,6 +18,7 @@ from gdreg.check.descents.watching import PASSES, Log, Seen, Watcher
 from gdreg.check.diagnosis.findings import Slip
 from gdreg.check.diagnosis.locate import Search, locate
 from gdreg.check.diagnosis.source import wrapped
+from gdreg.check.diagnosis.syntax import text
 from gdreg.check.reference import Array
 from gdreg.check.running import place, watch
 from gdreg.check.scripts.stand_ins import WIDTHS, Files
@@ -153,6 +154,15 @@ class Script:
             same = {name: value for name, value in kept.items() if name not in changed}
             kept = {k: same[k] if k in same else copied(v) for k, v in variables.items()}
             yield Step(node, kept, error, watcher.descents)
+
+
+def picked(statements: Sequence[Any], variables: Namespace) -> Iterator[tuple[str, Any]]:
+    """The rows that are picked out in passing, as by `y[80:]`, and have no variable."""
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    sources = {text(node) for node in nodes if isinstance(node, ast.Subscript)}
+    for source in (each for each in sorted(sources) if "(" not in each):  # a call may have effects
+        with suppress(Exception):
+            yield source, eval(source, {"np": np} | variables)
 
 
 def copied(value: Any) -> Any:

@@ -98,11 +98,16 @@ def _taken_out(node: Any, numbers: Iterator[int]) -> Iterator[Any]:
     """Give a statement of its own to a scaling in `(...).values` or in `np.c_[ones, ...]`."""
     if not isinstance(node, ast.Assign) or re.search(r"\b(for|lambda|if)\b", text(node)):
         return
+    if not re.search(SCALING, text(node)):
+        return
+    for each in ast.walk(node):
+        text(each)  # so that messages quote it as it was written
     for part, (holder, key), parent, _ in list(sites(node.value)):
         is_inside = isinstance(parent, ast.Attribute | ast.Tuple | ast.List)
         if is_inside and isinstance(part, ast.BinOp) and re.match(SCALING, text(part)):
             name = f"{MADE_UP}scaled{next(numbers)}"
             holder[key] = ast.copy_location(ast.Name(name, ast.Load()), part)
+            vars(holder[key]).update(is_fixed=True, source=f"({text(part)})")
             yield assignment(name, part)
 
 

@@ -5,7 +5,9 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeGuard
 
+from gdreg.check.diagnosis.syntax import root
 from gdreg.check.static import idioms, names
+from gdreg.check.static.flow import assignments, replaced_by
 
 _EMPTY = r"^([\w.]+) = (?:\[]$|\[0(?:\.0)?] \* |np\.(?:zeros|empty)\()"
 
@@ -25,6 +27,21 @@ def shared_records(tree: Any) -> Iterator[str]:
     for name in re.findall(r"[( ](\w+)=\[][,)]", code.partition("\n")[0]):
         if f" {name}.append(" in code and f" {name} = " not in code:
             yield name
+
+
+def shared_checkpoints(loop: Any) -> Iterator[tuple[str, str]]:
+    """Each name for the best values so far, with a variable that is put there as it is, though the
+    loop goes on to change it in place."""
+    pairs = list(assignments(loop))
+    rebound = {
+        name for node, _, _ in pairs if isinstance(node, ast.Assign) for name in replaced_by(node)
+    }
+    in_place = {root(target) for _, target, _ in pairs} - rebound
+    for _, target, value in pairs:
+        parts = getattr(value, "elts", getattr(value, "values", [value]))
+        for part in parts if "best" in names.words(ast.unparse(target)) else ():
+            if ast.unparse(part) in in_place:
+                yield root(target), root(part)
 
 
 def _has_block(node: Any) -> TypeGuard[Any]:

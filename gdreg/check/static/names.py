@@ -111,6 +111,8 @@ _PLAIN_WORDS = re.compile(  # in the name of a function that has one of the usua
     r"func(tion)?|fun|fn|linear|lin|regression|reg|model|simple|multi(ple|variate)?|univariate|"
     r"vectori[sz]ed|loop|value|one|single|batch|mini|stochastic|ridge|l|regulari[sz]ed|v)\d*"
 )
+TRAINING, HELD_OUT = "training", "held-out"
+_ROWS = {TRAINING: "(tr|train|training)", HELD_OUT: "(te|test|val|valid|validation|held out)"}
 _COST = re.compile(r"cost|loss|err|mse|sse|rss|objective|^js?\b|curve")
 
 
@@ -209,12 +211,32 @@ def measure(label: str) -> str:
     >>> measure("test_R^2"), measure("r2_gap")
     ('R-squared', '')
     """
-    spaced = " ".join(words(re.sub(r"[Rr] ?(\^|\*\*)? ?[2²]", "r2", label)))
+    spaced = _spaced(label)
     if re.search(_ADJUSTED, spaced):
         return ADJUSTED_R2
     if re.search(_DERIVED_MEASURES, spaced):
         return ""
     return next((kind for kind, pattern in _MEASURES.items() if re.search(pattern, spaced)), "")
+
+
+def rows_of(label: str) -> str:
+    """Which rows the name of some targets or of a measure plainly stands for, if either.
+
+    >>> rows_of("Test MSE"), rows_of("y_train"), rows_of("cost_val"), rows_of("MSE after training")
+    ('held-out', 'training', '', '')
+    """
+    spaced, thing = _spaced(label), r"(y|r2|r squared|r?mse|mae|loss|cost|error)"
+    found = [
+        rows
+        for rows, word in _ROWS.items()
+        if re.search(rf"\b{word} (set |data )?{thing}\b|\b{thing} (on )?(the )?{word}\b", spaced)
+    ]
+    is_a_value = re.search(r"(?<!\by) val$", spaced)
+    return found[0] if len(found) == 1 and not is_a_value else ""
+
+
+def _spaced(label: str) -> str:
+    return " ".join(words(re.sub(r"[Rr] ?(\^|\*\*)? ?[2²]", "r2", label)))
 
 
 def is_another_model(identifiers: str) -> bool:
