@@ -59,7 +59,7 @@ def review_file(
         proven = []
         with verdicts.guarded(_WHOLE), time_limit(seconds):
             _rehearse(script, [piece for piece in pieces if readings(piece, "")], verdicts)
-            proven = [member for run in own_runs(script) if run.fit() for member in run.used]
+            proven = [member for run in own_runs(script) if run.is_right for member in run.used]
         pieces = [piece for piece in pieces if piece.name not in settled]
         file = "\n".join([*map(text, block), *(piece.code for piece in pieces)])
         functions = FunctionReview(library, file, verdicts, proven)

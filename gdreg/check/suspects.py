@@ -16,7 +16,7 @@ from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import assignments, free_names, is_update, names_set
 from gdreg.check.static.pieces import Piece
 
-_PICKS_ROWS = rf"{idioms.DRAW}|permutation\(|\[[^],]+:[^]]*]"
+_PICKS_ROWS = rf"{idioms.DRAW}|permutation\(|slice\(|\[[^],]+:[^]]*]"
 _WHY = {
     faults.NEW_ROWS: ", which takes its statistics from the new rows, not from the training rows",
     faults.UNPAIRED: ": each row must keep its own target when rows are shuffled",

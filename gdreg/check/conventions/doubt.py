@@ -136,7 +136,7 @@ def works_on_unseen_data(piece: Piece, attempt: Attempt) -> bool:
 
 def may_be_scaled_by_caller(piece: Piece, fault: Any, file: str) -> bool:
     """Whether predictions that do no scaling are given rows that the file has scaled already."""
-    if fault.finding.label != OTHER_UNITS:
+    if fault.finding.label != OTHER_UNITS or not piece.hints.scales:
         return False
     calls = (node for node in ast.walk(ast.parse(file)) if isinstance(node, ast.Call))
     own = (call for call in calls if text(call.func).endswith(f".{piece.predict}"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from copy import deepcopy
 from typing import Any, NamedTuple
 
-from gdreg.check.conventions import fits, formulas
+from gdreg.check.conventions import fits, formulas, scaling
 from gdreg.check.conventions.layouts import as_seen
 from gdreg.check.conventions.picks import Pick
 from gdreg.check.conventions.readings import Reading
@@ -21,7 +21,7 @@ _CRITERIA: dict[str, Callable[[Trial], Right]] = {
     "cost": formulas.cost,
     "score": formulas.score,
     "gradient": formulas.gradient,
-    "scale": formulas.scale,
+    "scale": scaling.scale,
     "fit": fits.fit,
 }
 _MOST_EXCHANGES = 4  # readings that are tried with X and y the other way round as well

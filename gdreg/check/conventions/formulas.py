@@ -1,17 +1,15 @@
-"""Whether a prediction, cost, score, gradient or scaling is right, in any usual convention."""
+"""Whether a prediction, cost, score or gradient is right, in any usual convention."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from gdreg.check.answers import close, numbers, shown
-from gdreg.check.conventions.calling import Output, Settings, scaling_constants
+from gdreg.check.answers import close, shown
+from gdreg.check.conventions.calling import Output, Settings
 from gdreg.check.conventions.picks import picks
 from gdreg.check.conventions.trial import Right, Trial
 from gdreg.check.faults import (
-    NEW_ROWS,
     WRONG_HISTORY,
     Grade,
     Wrong,
@@ -33,21 +31,20 @@ from gdreg.check.forms import (
     cost_words,
     multiple,
     other_r_squareds,
-    scalings,
     usual,
 )
 from gdreg.check.reference import Array
-from gdreg.check.samples import Sample, new_rows, sample
+from gdreg.check.samples import Sample, sample
 from gdreg.check.static import names
 from gdreg.support.display import listed
 
 PENALTY = 0.7  # the λ at which a ridge term is tried
-_PLAIN = Settings()
+PLAIN = Settings()
 
 
 def predict(trial: Trial) -> Right:
     for data in trial.samples():
-        got = trial.vector(trial.run(data, _PLAIN).value, len(data.y), "The result")
+        got = trial.vector(trial.run(data, PLAIN).value, len(data.y), "The result")
         if not close(got, data.predicted, trial.tolerance):
             text = "Its predictions are not the intercept plus each feature times its coefficient."
             raise wrong(Grade.VALUES, text, "wrong predictions")
@@ -64,8 +61,8 @@ def _number(trial: Trial, data: Sample, settings: Settings) -> tuple[float, Samp
 
 
 def cost(trial: Trial) -> Right:
-    outputs = trial.run(trial.sample(0), _PLAIN).outputs.values()
-    has_gradient = _is_named(trial, "grad") or any(map(_is_derivative, outputs))
+    outputs = trial.run(trial.sample(0), PLAIN).outputs.values()
+    has_gradient = trial.is_named("grad") or any(map(_is_derivative, outputs))
     has_scores = any(
         each.is_returned and names.measure(each.name) in (names.R2, names.MAE) for each in outputs
     )
@@ -75,9 +72,9 @@ def cost(trial: Trial) -> Right:
         return Right(words)
     factors: set[Multiplier | None] = set()  # None for the root of the mean
     for data in trial.samples():
-        got, data = _number(trial, data, _PLAIN)
+        got, data = _number(trial, data, PLAIN)
         m, sse = len(data.y), float(data.errors @ data.errors)
-        if close(got, np.sqrt(sse / m), trial.tolerance) and not _is_named(trial, "mse|squared"):
+        if close(got, np.sqrt(sse / m), trial.tolerance) and not trial.is_named("mse|squared"):
             factors.add(None)
         elif factor := usual(got / sse, m, (0.5, 1), trial.tolerance):
             factors.add(factor)
@@ -92,7 +89,7 @@ def cost(trial: Trial) -> Right:
         if not factor:
             raise wrong(Grade.SHAPE, "It gives the size of one error.", "not a squared-error cost")
         return Right("the squared error")
-    if factors or (factor and factor.power == 0 and _is_named(trial, r"\bmse\b|mean")):
+    if factors or (factor and factor.power == 0 and trial.is_named(r"\bmse\b|mean")):
         raise wrong(Grade.VALUES, "It is not a mean over the rows.", "a sum for a mean")
     if factor is None:
         return Right("the root mean squared error")
@@ -108,24 +105,20 @@ def cost(trial: Trial) -> Right:
 
 def _other_measure(trial: Trial) -> str:
     """Which it is, of those that its name allows. An error may be any, and SSR is used for two."""
-    if trial.fault or not _is_named(trial, "err|ssr") or _is_named(trial, "cost|loss|sq|mse"):
+    if trial.fault or not trial.is_named("err|ssr") or trial.is_named("cost|loss|sq|mse"):
         return ""
-    got, data = _number(trial, trial.sample(0), _PLAIN)
+    got, data = _number(trial, trial.sample(0), PLAIN)
     values = {
         names.MAE: abs(data.errors).mean(),
         "the regression sum of squares": ((data.predicted - data.y.mean()) ** 2).sum(),
     }
-    if _is_named(trial, "mean (bias )?err"):
+    if trial.is_named("mean (bias )?err"):
         values["the mean error"] = np.copysign(data.errors.mean(), got)
     return next((words for words in values if close(got, values[words], trial.tolerance)), "")
 
 
 def _is_derivative(output: Output) -> bool:
     return output.is_returned and names.is_derivative(output.name)
-
-
-def _is_named(trial: Trial, pattern: str) -> bool:
-    return bool(re.search(pattern, " ".join(names.words(trial.piece.name.rpartition(".")[2]))))
 
 
 def has_ridge(trial: Trial) -> bool:
@@ -156,14 +149,14 @@ def score(trial: Trial) -> Right:
     """Where it returns several, each that has the name of a known score must be that score."""
     found: dict[str, str] = {}
     for data in trial.samples():
-        done = trial.run(data, _PLAIN)
+        done = trial.run(data, PLAIN)
         outputs = [each for each in done.outputs.values() if each.is_returned]
         scores = {
             each.name: float(each.values.item())
             for each in outputs
             if len(outputs) > 1 and each.values.size == 1 and len(_scores(each.name, data)) == 1
         }
-        scores = scores or {trial.piece.name.rpartition(".")[2]: _number(trial, data, _PLAIN)[0]}
+        scores = scores or {trial.piece.name.rpartition(".")[2]: _number(trial, data, PLAIN)[0]}
         for name, got in scores.items():
             options = _scores(name, done.data)
             if names.R2 in options and not trial.fault:
@@ -209,7 +202,7 @@ def _derivative(trial: Trial) -> Right:
     if "index" in trial.reading.takes or trial.layout.ones == "none":
         entries = {1}
     for data in trial.samples():
-        got, total = _number(trial, data, _PLAIN)[0], data.design.T @ data.errors
+        got, total = _number(trial, data, PLAIN)[0], data.design.T @ data.errors
         entries = {
             j for j in entries if usual(got / total[j], len(data.y), (1, 2), trial.tolerance)
         }
@@ -221,7 +214,7 @@ def _derivative(trial: Trial) -> Right:
 
 
 def gradient(trial: Trial) -> Right:
-    return trial.with_each(picks(trial.run(trial.sample(0), _PLAIN), trial.reading), _gradient)
+    return trial.with_each(picks(trial.run(trial.sample(0), PLAIN), trial.reading), _gradient)
 
 
 def _gradient(trial: Trial) -> Right:
@@ -229,7 +222,7 @@ def _gradient(trial: Trial) -> Right:
         return _derivative(trial)
     factors = set()
     for data in trial.samples():
-        got = trial.coefficients(data, _PLAIN)
+        got = trial.coefficients(data, PLAIN)
         try:
             factors.add(_gradient_factor(trial, got, data))
         except Wrong:
@@ -243,7 +236,7 @@ def _gradient(trial: Trial) -> Right:
         return Right("the gradient for one example")
     if trial.wanted.factor and trial.wanted.factor != factor and not trial.brief:
         raise mismatch(trial.wanted.factor, factor)
-    outputs = trial.run(trial.sample(0), _PLAIN).outputs.values()
+    outputs = trial.run(trial.sample(0), PLAIN).outputs.values()
     has_cost = any(names.is_objective(v.name) and v.values.size == 1 for v in outputs)
     if has_cost and not trial.brief:
         try:
@@ -256,7 +249,7 @@ def _gradient(trial: Trial) -> Right:
     if has_ridge(trial):
         data = trial.sample(0)
         extra = trial.coefficients(data, Settings(penalty=PENALTY)) - trial.coefficients(
-            data, _PLAIN
+            data, PLAIN
         )
         ridge = penalty(trial, extra, factor, data, lambda theta: 2 * theta)
     return Right(f"the gradient of {cost_words(factor)}", CostForm(factor, ridge), has_cost)
@@ -267,7 +260,7 @@ def _check_columns(trial: Trial, data: Sample) -> None:
     m, n = data.features.shape
     try:
         narrow, wide = (
-            multiple(trial.coefficients(each, _PLAIN), each.design.T @ each.errors, trial.tolerance)
+            multiple(trial.coefficients(each, PLAIN), each.design.T @ each.errors, trial.tolerance)
             for each in (data, sample(0, n + 1, m))
         )
     except (Wrong, ValueError):
@@ -286,64 +279,3 @@ def _gradient_factor(trial: Trial, got: Array, data: Sample) -> Multiplier:
     if not factor:
         raise wrong_gradient(got, total, m, "It")
     return factor
-
-
-def scale(trial: Trial) -> Right:
-    kinds = set()
-    for data in trial.samples():
-        options = scalings(data.features)
-        if not _is_named(trial, "cent"):
-            del options["centring"]
-        if trial.fault and "min(" in trial.piece.code:  # it is meant to use the range
-            options = {k: v for k, v in options.items() if "largest" not in k}
-        if _is_named(trial, "standard|z ?score"):
-            options = {k: v for k, v in options.items() if k.startswith("standard")}
-        if _is_named(trial, "min ?max"):
-            options = {k: v for k, v in options.items() if k.endswith(" to 1")}
-        if "centre" in trial.reading.takes:
-            given = scaling_constants(data)
-            options = {"scaling by given constants": (given["centre"], given["spread"])}
-        done, rows = trial.run(data, _PLAIN), data
-        found = [each.values for each in done.outputs.values() if each.values.size >= len(data.y)]
-        if trial.piece.predict:
-            rows = new_rows(data)
-            found = [numbers(trial.predictions(done.model, rows))]  # type: ignore[list-item]
-        if not found or found[0] is None:
-            trial.vector(done.value, data.features.size, "The result")
-        kinds.add(kind := _scaling(trial, found, rows, options))
-        if "new X" in trial.reading.takes:
-            centre, spread = options[kind]
-            expected = (new_rows(data).features - centre) / spread
-            returned = (each.values.ravel() for each in done.outputs.values())
-            if not any(close(values, expected.ravel(), 1e-4) for values in returned):
-                text = "The new rows are not scaled in the same way as the training rows."
-                raise wrong(Grade.LATE, text, NEW_ROWS)
-    if len(kinds) > 1 and not all("largest" in kind for kind in kinds):
-        raise wrong(Grade.VALUES, "It scales each problem in another way.", "wrong scaling")
-    return Right(min(kinds))
-
-
-def _takes_table(trial: Trial) -> bool:
-    return any("table" in names.meanings(name) for name in trial.reading.meanings)
-
-
-def _scaling(trial: Trial, found: list[Array], data: Sample, options: dict[str, Any]) -> str:
-    m, n = data.features.shape
-    for values in found[:1]:
-        values = values.T if trial.layout.X == "columns" else values
-        values = values.reshape(m, 1) if values.shape == (m,) else values
-        if values.shape == (m, n + 1) and (values[:, 0] == 1).all():
-            values = values[:, 1:]
-        # A table may end with its target, which is then left alone.
-        is_table = values.shape == (m, n) and n > 1 and _takes_table(trial)
-        spares_last = is_table and np.array_equal(values[:, -1], data.features[:, -1])
-        for words, (centre, spread) in options.items():
-            expected = (data.features - centre) / spread
-            if close(values, expected, 1e-4):
-                return words
-            if spares_last and close(values[:, :-1], expected[:, :-1], 1e-4):
-                return f"{words}, but for the last column"
-        if values.shape == (m, n):
-            text = "The columns do not come out scaled each by its own mean and spread, or range."
-            raise wrong(Grade.VALUES, text, "wrong scaling")
-    raise wrong(Grade.SHAPE, "What it returns has not the shape of its data.", "wrong shape")

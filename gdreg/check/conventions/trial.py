@@ -1,5 +1,6 @@
 """One examination of a piece of code under one reading: its runs, and how it can end."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,6 +17,7 @@ from gdreg.check.faults import NO_COEFFICIENTS, Grade, Wrong, wrong
 from gdreg.check.forms import ANY, CostForm
 from gdreg.check.reference import Array
 from gdreg.check.samples import Sample, new_rows, sample
+from gdreg.check.static import names
 from gdreg.check.static.pieces import Piece
 
 T = TypeVar("T")
@@ -68,6 +70,9 @@ class Trial:
         if self.layout.X == "single":
             data = data._replace(features=data.features[:1], y=data.y[:1])
         return data
+
+    def is_named(self, pattern: str) -> bool:
+        return bool(re.search(pattern, " ".join(names.words(self.piece.name.rpartition(".")[2]))))
 
     def samples(self) -> list[Sample]:
         return [self.sample(number) for number in range(1 if self.brief else 3)]

@@ -69,6 +69,7 @@ class Watcher:
     at_end: bool = False  # whether to take only the first snapshot and the last
     stops_at: int | None = None  # the line of a loop with which the whole run ends
     needs_data: bool = False  # whether to leave alone a loop that has none, and may be making it
+    picks: Collection[str] = ()  # expressions by which a lambda may choose the rows, such as y[:n]
     logs: list[Log] = field(default_factory=list)  # one for each time that a loop of steps ran
     _open: list[Log] = field(default_factory=list)
 
@@ -126,7 +127,7 @@ class Watcher:
     def _begun(self, frame: FrameType, loop: Loop) -> Log:
         in_sight = _values(frame, {*frame.f_code.co_names, *frame.f_locals, *self.outside})
         first = self._snapshot(frame, loop, sys.maxsize)
-        first |= snapshot(_evaluated(loop.constants, frame))
+        first |= snapshot(_evaluated([*loop.constants, *self.picks], frame))
         ranges = re.findall(r"\brange\((?:[^()]|\([^()]*\))*\)", loop.steps or "")
         lengths = _evaluated([f"len({each})" for each in ranges], frame)
         planned = next(iter(lengths.values()), None)

@@ -3,58 +3,22 @@
 Many a right value is only half converted, so only the results of known slips count.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from gdreg.check.answers import close
-from gdreg.check.forms import scalings
 from gdreg.check.reference import Array
-from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value
-from gdreg.check.scripts.running import Script
+from gdreg.check.scripts.units import Units
 from gdreg.check.static.flow import free_names
 
 Mistake = tuple[str, Array]  # what to say, and the value as it should be
 
 
-class Units(NamedTuple):
-    """What was subtracted from each feature and from y, and what the rest was divided by."""
-
-    centre: Array
-    spread: Array
-    y_centre: float = 0.0
-    y_spread: float = 1.0
-
-    @property
-    def are_features_scaled(self) -> bool:
-        return bool(self.centre.any() or (self.spread != 1).any())
-
-
-def units_of(script: Script, fit: Fit) -> Units:
-    held = script.columns_until(fit.step, script.excerpt(script.leading_to(fit.step.node)).labels)
-    columns = [each for each in held if len(each) == len(fit.y) and np.isfinite(each).all()]
-    found = [_scaled_from(columns, feature) for feature in fit.features.T]
-    if not all(found):
-        found = [(0.0, 1.0)] * len(found)
-    centre, spread = np.reshape(found, (-1, 2)).T
-    return Units(centre, spread, *_scaled_from(columns, fit.y))
-
-
-def _scaled_from(columns: list[Array], feature: Array) -> tuple[float, ...]:
-    """The centre and the spread that make this feature from one of the columns in a usual way,
-    or else nothing."""
-    basis = with_ones(feature[:, None])
-    for column in columns:
-        line = least_squares(basis, column)
-        is_source = np.ptp(column) and close(basis @ line, column) and not close(column, feature)
-        if is_source and any(close(line, np.array(way), 0.3) for way in scalings(column).values()):
-            return tuple(line)
-    return ()
-
-
-def wrong_conversion(after: Aftermath, value: Value, units: Units) -> Mistake | None:
+def wrong_conversion(after: Aftermath, value: Value) -> Mistake | None:
     """The value may hold predictions, or the slopes, or the intercept, or both of those."""
+    units = after.units
     if after.is_built_on(value):
         return None
     if units.are_features_scaled and (found := _slopes(after.fit, value, units)):

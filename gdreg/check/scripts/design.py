@@ -2,7 +2,6 @@
 
 import ast
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -36,11 +35,11 @@ def lost_ones(run: OwnRun) -> Finding | None:
             for step in (each for each in run.script.steps if each.node in lead):
                 made = snapshot({name: step.variables.get(name) for name in names_set(step.node)})
                 if any(len(c) >= len(data.y) and _is_blank(c) for c in columns_in(made)):
-                    return pointing_at(step.node, faults.lost_ones().finding)
+                    return _pointing_at(step.node, faults.lost_ones().finding)
             for node in (each for each in run.piece.nodes if isinstance(each, ast.Return)):
                 if re.search(_MAKES_ONES.replace("ones", "zeros"), text(node)):
                     vars(node).setdefault("filename", run.step.node.filename)
-                    return pointing_at(node, faults.lost_ones().finding)
+                    return _pointing_at(node, faults.lost_ones().finding)
     return None
 
 
@@ -52,7 +51,7 @@ def scaled_by_rows(run: OwnRun, track: Track) -> Finding | None:
     lead = run.script.leading_to(run.step.node)[:-1]
     scalers = [n for n in lead if re.search(idioms.STATISTIC, run.script.excerpt([n]).code)]
     said = "Each row is scaled by its own statistics, where each column should be by its own."
-    return pointing_at([*scalers, run.step.node][0], Finding(said, label="wrong scaling"))
+    return _pointing_at([*scalers, run.step.node][0], Finding(said, label="wrong scaling"))
 
 
 def targets_among_features(run: OwnRun, track: Track) -> Finding | None:
@@ -63,27 +62,13 @@ def targets_among_features(run: OwnRun, track: Track) -> Finding | None:
     lead = run.script.leading_to(run.step.node)[:-1]
     setters = [node for node in lead if any(names.surely(each, "X") for each in names_set(node))]
     said = "One column of its features holds the targets themselves."
-    return pointing_at([*setters, run.step.node][0], Finding(said, label="y is among the features"))
+    return _pointing_at(
+        [*setters, run.step.node][0], Finding(said, label="y is among the features")
+    )
 
 
 def _is_blank(columns: Array) -> Any:
     return ((columns == 0) | np.isnan(columns)).all(axis=0)
-
-
-def integer_start(script: Script, arguments: Mapping[str, Any]) -> ast.stmt | None:
-    """The statement that makes the array of integers from which a function is told to start.
-    `arguments` has those of the file's own call, by their meanings."""
-    for given in (arguments[meaning] for meaning in ("theta", "w") if meaning in arguments):
-        if _is_of_integers(given):
-            for step in (each for each in script.steps if not each.logs):
-                made: Any = (step.variables.get(each) for each in names_set(step.node))
-                if any(_is_of_integers(each) and np.array_equal(each, given) for each in made):
-                    return step.node
-    return None
-
-
-def _is_of_integers(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype.kind == "i"
 
 
 def has_gaps(run: OwnRun) -> bool:
@@ -162,8 +147,8 @@ def _sets_design(run: OwnRun, track: Track, node: ast.stmt) -> bool:
 
 
 def _without_ones(said: str, node: ast.stmt) -> Finding:
-    return pointing_at(node, Finding(f"{said}.", label="no intercept"))
+    return _pointing_at(node, Finding(f"{said}.", label="no intercept"))
 
 
-def pointing_at(node: ast.stmt, finding: Finding) -> Finding:
+def _pointing_at(node: ast.stmt, finding: Finding) -> Finding:
     return finding._replace(guess=f"Look at {where(node)}.", line=node.lineno)

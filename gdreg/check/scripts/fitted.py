@@ -16,6 +16,7 @@ from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares
 from gdreg.check.scripts.running import Script, Step, copied
 from gdreg.check.scripts.statements import names_changed, names_read, needed
+from gdreg.check.scripts.units import Units, units_of
 from gdreg.check.static import names
 from gdreg.check.static.flow import free_names
 from gdreg.check.student import Namespace, is_students
@@ -61,6 +62,7 @@ class Aftermath(NamedTuple):
     statements: list[Any]
     end: Namespace
     values: list[Value]
+    units: Units
 
     def is_built_on(self, value: Value) -> bool:
         """Whether a later statement sets the same variable from this value."""
@@ -94,7 +96,8 @@ def aftermath(script: Script, fit: Fit) -> Aftermath | None:
     if not statements:
         return None
     end = starts[0] | {name: value for (_, name), value in runs[0].items() if name.isidentifier()}
-    return Aftermath(fit._replace(theta=thetas[0]), starts[0], statements, end, values)
+    units = units_of(script, fit.step, fit.features, fit.y)
+    return Aftermath(fit._replace(theta=thetas[0]), starts[0], statements, end, values, units)
 
 
 def _copied(variables: Namespace, read: set[str]) -> Namespace:

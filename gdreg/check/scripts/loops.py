@@ -55,6 +55,17 @@ class OwnRun(NamedTuple):
         return [*holders, *(member for each in roots for member in family(each))]
 
     @property
+    def repeats(self) -> list["OwnRun"]:
+        """Every run of this loop that its statement makes: several, if that is a sweep."""
+        logs = [log for log in self.step.logs if log.loop.line == self.log.loop.line]
+        return [self._replace(log=log) for log in logs]
+
+    @property
+    def is_right(self) -> bool:
+        """A sweep may begin with one batch of all the rows, which shows nothing of its batches."""
+        return bool(self.fit() and (not self.log.inner or self.repeats[-1].fit()))
+
+    @property
     def has_data(self) -> bool:
         logs = [self.log] if self.log.snapshots else self.log.inner.values()
         return any(data_sets(each.snapshots[0]) for each in logs)

@@ -6,17 +6,16 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from gdreg.check.answers import close
 from gdreg.check.descents.snapshots import columns_in, scalars, snapshot
-from gdreg.check.descents.tracks import data_sets
-from gdreg.check.diagnosis.findings import Slip
+from gdreg.check.diagnosis.findings import Finding, Slip
 from gdreg.check.diagnosis.syntax import Edit, Kind, Rank, text
 from gdreg.check.forms import adjusted_r_squareds, other_r_squareds
 from gdreg.check.reference import Array
-from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value, search_for
-from gdreg.check.scripts.running import Script, picked
+from gdreg.check.scripts.pairs import Pair, pairs, wrong_rows
+from gdreg.check.scripts.running import Script
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
 
@@ -30,13 +29,14 @@ class Measure(NamedTuple):
     kind: str
     is_right: bool
     slips: list[Slip]  # without one, a value that gdreg does not recognise proves nothing
-    other_rows: str = ""  # what to say if it is right, but not for the rows that it is named after
+    finding: Finding | None = None  # if its formula is right, but its rows are not
 
 
 def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
-    pairs = list(_pairs(script, after))
+    fit, scored = after.fit, list(pairs(script, after))
     usual = {
-        kind: np.array([v for pair in pairs for v in _formulas(kind, *pair)]) for kind in _KINDS
+        kind: np.array([v for pair in scored for v in _formulas(kind, pair, fit)])
+        for kind in _KINDS
     }
     for value in after.values:
         kind = names.measure(value.label)
@@ -47,37 +47,13 @@ def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
             continue
         allowed = np.concatenate(list(usual.values())) if _is_part(after, value) else usual[kind]
         if _is_one_of(value.values, allowed):
-            yield Measure(value, kind, True, [], _other_rows(after, value, kind, pairs))
+            used = [each for each in scored if _is_one_of(value.values, _formulas(kind, each, fit))]
+            yield Measure(value, kind, True, [], wrong_rows(script, after, value, used))
         elif _is_one_of(value.values, np.outer(allowed, _units(after))):
             continue
         elif not after.is_built_on(value) and not _is_transformed(script, after, value):
-            yield Measure(value, kind, False, _slips(script, after, value, _plainest(kind, pairs)))
-
-
-def _other_rows(
-    after: Aftermath, value: Value, kind: str, pairs: list[tuple[Array, Array, Fit]]
-) -> str:
-    """Only where the script has targets that are named as held out, and that the fit never saw."""
-    claimed = names.rows_of(value.label)
-    held = {k: v for k, v in after.end.items() if names.rows_of(k) == names.HELD_OUT}
-    targets = snapshot({k: v for k, v in held.items() if names.surely(k, "y")})
-    held_out = [y.ravel() for y in targets.values() if y.size != len(after.fit.y)]
-    if not claimed or not held_out:
-        return ""
-    used = {
-        _rows_of(y, fit, held_out)
-        for y, predicted, fit in pairs
-        if _is_one_of(value.values, np.array(_formulas(kind, y, predicted, fit)))
-    }
-    if len(used) != 1 or used <= {"", claimed}:
-        return ""
-    return f"It is given for the {claimed} rows, but is worked out on the {used.pop()} rows."
-
-
-def _rows_of(y: Array, fit: Fit, held_out: list[Array]) -> str:
-    if np.array_equal(y, fit.y):
-        return names.TRAINING
-    return names.HELD_OUT if any(np.array_equal(y, each) for each in held_out) else ""
+            slips = _slips(script, after, value, _plainest(kind, scored, fit))
+            yield Measure(value, kind, False, slips)
 
 
 def _may_be_a_cost(script: Script, after: Aftermath, value: Value, usual: dict[str, Array]) -> bool:
@@ -104,13 +80,13 @@ def _units(after: Aftermath) -> Array:
     return np.r_[_UNITS, spreads, spreads**2]
 
 
-def _plainest(kind: str, pairs: list[tuple[Array, Array, Fit]]) -> Array:
+def _plainest(kind: str, scored: list[Pair], fit: Fit) -> Array:
     """What an edit must arrive at. The other forms of R-squared are too easily met by chance."""
     count = 1 if kind in (names.R2, names.ADJUSTED_R2) else None
-    return np.array([value for pair in pairs for value in _formulas(kind, *pair)[:count]])
+    return np.array([value for pair in scored for value in _formulas(kind, pair, fit)[:count]])
 
 
-def _is_one_of(value: Array | None, allowed: Array) -> bool:
+def _is_one_of(value: Array | None, allowed: ArrayLike) -> bool:
     if value is None or value.size != 1:
         return False
     return bool(np.isclose(allowed, value.item(), 1e-6, 0).any())
@@ -128,36 +104,8 @@ def _is_transformed(script: Script, after: Aftermath, value: Value) -> bool:
     return any(re.search(_TRANSFORMS, text(node)) for node in lead)
 
 
-def _pairs(script: Script, after: Aftermath) -> Iterator[tuple[Array, Array, Fit]]:
-    """Targets and predictions for any rows that the script has, each with the fit."""
-    fit, moving = after.fit, {value.name for value in after.values}
-    labels = script.excerpt(after.statements).labels
-    variables = {name: value for name, value in after.end.items() if name not in moving}
-    still = snapshot(variables | dict(picked(after.statements, variables)), labels)
-    predictions = [fit.design @ fit.theta]
-    linear = [each.values for each in after.values if each.weights is not None]
-    predictions += [each for each in linear if each.size > 1]
-    for data in data_sets(still):
-        for design in (data.columns, with_ones(data.columns)):
-            if design.shape[1] != len(fit.theta):
-                continue
-            predictions.append(design @ fit.theta)
-            if (design[:, -1] == 1).all():
-                predictions.append(design @ np.roll(fit.theta, -1))
-    columns = [fit.y, *columns_in(still)]
-    targets = [y for y in columns if not any(np.array_equal(y, x) for x in fit.design.T)]
-    for y in (each for each in targets if len(each) == len(fit.y) and np.isfinite(each).all()):
-        centre, spread = least_squares(with_ones(fit.y[:, None]), y)
-        if close(centre + spread * fit.y, y) and not close(y, fit.y):  # the fit's were scaled
-            predictions += [centre + spread * each for each in predictions]
-            break
-    for predicted in {each.tobytes(): each for each in predictions}.values():
-        for y in targets:
-            if len(y) == len(predicted) and np.ptp(y) and not np.array_equal(y, predicted):
-                yield y, predicted, fit
-
-
-def _formulas(kind: str, y: Array, predicted: Array, fit: Fit) -> list[Any]:
+def _formulas(kind: str, pair: Pair, fit: Fit) -> list[Any]:
+    y, predicted, _ = pair
     errors, m, p = predicted - y, len(y), len(fit.theta)
     sse, sst = errors @ errors, y.var() * m
     means = [sse / m, sse / (2 * m), sse / max(m - p, 1)]

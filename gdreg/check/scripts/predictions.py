@@ -7,6 +7,7 @@ made from. A fault is reported only where those are recognised as the result of 
 import ast
 import re
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from gdreg.check.diagnosis.syntax import is_number, text
 from gdreg.check.faults import NEW_ROWS, OTHER_UNITS
 from gdreg.check.forms import is_scaled
 from gdreg.check.reference import Array
-from gdreg.check.scripts.conversions import units_of, wrong_conversion
+from gdreg.check.scripts.conversions import wrong_conversion
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value, search_for
-from gdreg.check.scripts.running import Script, where
+from gdreg.check.scripts.running import Script, finding_at
+from gdreg.check.scripts.units import Units
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
 from gdreg.check.student import family
@@ -48,25 +50,24 @@ def exchanged(fit: Fit) -> Finding | None:
     is_by_name = is_called_slope and is_called_intercept
     if slope and (is_by_name or (intercept, slope) == fit.variables[:2]):
         said = f"`{slope}` is given the intercept and `{intercept}` the slope"
-        return _at(fit.step.node, f"{said}: they come back in the other order.", _EXCHANGED)
+        return finding_at(fit.step.node, f"{said}: they come back in the other order.", _EXCHANGED)
     return None
 
 
 def wrong_predictions(script: Script, after: Aftermath) -> Iterator[tuple[Value, Finding]]:
-    units = units_of(script, after.fit)
     for value in (each for each in after.values if each.weights is not None):
-        if mistake := wrong_conversion(after, value, units):
+        if mistake := wrong_conversion(after, value):
             said, right = mistake
-            yield value, _at(_holder(script, after, value, right), said, OTHER_UNITS)
+            yield value, finding_at(_holder(script, after, value, right), said, OTHER_UNITS)
         # A data frame may hold other columns beside its predictions.
         weights: Any = value.weights
         weights = weights[weights.any(axis=1)]
         if not after.fit.has_intercept or not _are_predictions(weights):
             continue
         finding = _misplaced(script, after, value, weights)
-        if not finding and units.are_features_scaled and weights[:, 0].all():
+        if not finding and after.units.are_features_scaled and weights[:, 0].all():
             features = weights[:, 1:] / weights[:, :1]
-            finding = _in_other_units(script, after, value, features, units.centre, units.spread)
+            finding = in_other_units(script, after, value, features)
         if finding:
             yield value, finding
 
@@ -87,11 +88,7 @@ def _are_predictions(weights: Array) -> bool:
     return bool(has_slope.all() or (has_slope.any() and weights[:, 0].all()))
 
 
-def _at(node: Any, said: str, label: str) -> Finding:
-    return Finding(cause=f"At {where(node)}, {said}", label=label, line=node.lineno)
-
-
-def _only_for(script: Script, after: Aftermath, value: Value) -> list[Any]:
+def only_for(script: Script, after: Aftermath, value: Value) -> list[Any]:
     """The statements that lead to a value but not to the fit, the last first."""
     shared = script.leading_to(after.fit.step.node)
     return [node for node in script.leading_to(value.node)[::-1] if node not in shared]
@@ -102,15 +99,15 @@ def _misplaced(script: Script, after: Aftermath, value: Value, weights: Array) -
     is_one: Any = np.isclose(abs(weights), 1).all(axis=0)
     is_final = not after.is_built_on(value)
     if weights[:, 0].any() and not is_one[0] and is_one[1:].any():
-        joins = [node for node in _only_for(script, after, value) if re.search(_JOINS, text(node))]
+        joins = [node for node in only_for(script, after, value) if re.search(_JOINS, text(node))]
         fit = after.fit.step.node
         is_unpacked = isinstance(getattr(fit, "targets", [None])[0], ast.Tuple)
         is_a_line = len(weights[0]) == 2 and not isinstance(value.node.value, ast.Call)
         said = "a feature is multiplied by the intercept, and a slope is added in its place."
         if is_unpacked and is_a_line and is_final and not joins:
             said = f"the results are unpacked in the wrong order, so that later {said}"
-            return _at(fit, said, _EXCHANGED)
-        return _at([*joins, value.node][0], said, _EXCHANGED)
+            return finding_at(fit, said, _EXCHANGED)
+        return finding_at([*joins, value.node][0], said, _EXCHANGED)
     is_line = weights.shape == (len(after.fit.y), 2) and is_one[0]
     # With equal spreads, the line of x on y has the slope of the line of y on x.
     is_telling = not np.isclose(after.fit.features.std(), after.fit.y.std())
@@ -119,23 +116,24 @@ def _misplaced(script: Script, after: Aftermath, value: Value, weights: Array) -
         said = "the values that the line is fitted to as its targets are later used as its feature."
         is_named = any(names.surely(name, "y") for name in free_names(value.node))
         node = value.node if is_named or isinstance(fit, ast.For | ast.While) else fit
-        return _at(node, said, "features and targets have changed places")
+        return finding_at(node, said, "features and targets have changed places")
     if not (is_final and value.name.isidentifier() and names.surely(value.name, "predicted")):
         return None
     if not weights[:, 0].any():
         said = "the prediction leaves out the intercept."
-        return _at(value.node, said, "the intercept is left out")
+        return finding_at(value.node, said, "the intercept is left out")
     if np.allclose(weights[:, 0], -1):
         said = "the intercept is subtracted, where it should be added."
-        return _at(value.node, said, "the intercept is subtracted")
+        return finding_at(value.node, said, "the intercept is subtracted")
     return None
 
 
-def _in_other_units(
-    script: Script, after: Aftermath, value: Value, features: Array, centre: Array, spread: Array
+def in_other_units(
+    script: Script, after: Aftermath, value: Value, features: Array
 ) -> Finding | None:
-    training = after.fit.design[:, 1:]
-    own = _only_for(script, after, value)
+    """For a value that comes of putting these features into a fit to scaled ones."""
+    training, (centre, spread, *_) = after.fit.features, after.units
+    own = only_for(script, after, value)
     raw, known = features * spread + centre, _numbers_in(script, after)
     if _are_among(raw, known) or np.allclose(raw / spread, 0, atol=1e-6):
         return None
@@ -144,17 +142,21 @@ def _in_other_units(
     own_rows = features.T if len(features) == 1 else features  # one row is scaled along itself
     if takers and _is_scaled_by_itself(own_rows) and len(features) != len(training):
         said = "new rows are scaled by their own statistics, and not by those of the training rows."
-        return _at(_taker_in(script, takers[0], after), said, NEW_ROWS)
+        return finding_at(_taker_in(script, takers[0], after), said, NEW_ROWS)
     is_intercept = value.name.isidentifier() and names.is_intercept(value.name)
     if is_intercept and len(features) == 1 and not after.is_built_on(value):
         said = "the intercept is not rightly converted back to the units of the data."
-        return _at(value.node, said, OTHER_UNITS)
+        return finding_at(value.node, said, OTHER_UNITS)
     if centre.any() and not np.allclose(spread, 1) and _are_among(features * spread, known):
         linear = [each for each in after.values if each.node in own and each.weights is not None]
         intercepts = [each.node for each in linear if not np.any(np.array(each.weights)[:, 1:])]
         divisions = [node for node in own if " / " in text(node)]
         said = "nothing allows for the shift that the features were given before the fit."
-        return _at([*intercepts, *divisions, value.node][0], said, OTHER_UNITS)
+        return finding_at([*intercepts, *divisions, value.node][0], said, OTHER_UNITS)
+    scalers = [node for node in own if re.search(r" - .* / ", text(node))]
+    if scalers and _is_scaled_otherwise(features, training * spread + centre, after.units, known):
+        said = "a new row is not scaled in the same way as the training rows were."
+        return finding_at(scalers[0], said, OTHER_UNITS)
 
     def distances(rows: Array) -> Array:
         return np.asarray(abs(rows - training.mean(axis=0)) / training.std(axis=0))
@@ -163,9 +165,22 @@ def _in_other_units(
     are_far = (distances(features).max(axis=1) > far).all()
     if are_far and (distances((features - centre) / spread) < far).all():
         said = "the fit was made on scaled features, but these rows are not scaled."
-        scalers = [n for n in takers if re.search(r" - .* / ", text(n)) and n is not value.node]
-        return _at([*scalers, value.node][0], said, OTHER_UNITS)
+        unused = [node for node in scalers if node in takers and node is not value.node]
+        return finding_at([*unused, value.node][0], said, OTHER_UNITS)
     return None
+
+
+def _is_scaled_otherwise(features: Array, raw: Array, units: Units, known: Array) -> bool:
+    """Whether they come from known numbers by another centre or spread of the `raw` training rows.
+    The two kinds of standard deviation are too near to count."""
+    centres = [
+        each for each in (raw.mean(axis=0), raw.min(axis=0)) if not close(each, units.centre)
+    ]
+    spreads = [raw.max(axis=0), np.ptp(raw, axis=0), raw.std(axis=0), raw.var(axis=0)]
+    spreads = [each for each in spreads if not close(each, units.spread, 0.1)]
+    ways = [*product(centres, [units.spread]), *product([units.centre], spreads)]
+    is_plain = np.isin(features.round(6), (-1, 0, 1)).all()  # as the ends of a range are
+    return not is_plain and any(_are_among(features * s + c, known) for c, s in ways)
 
 
 def _taker_in(script: Script, statement: Any, after: Aftermath) -> Any:

@@ -4,6 +4,7 @@ import ast
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from gdreg.check.diagnosis.syntax import Kind
 from gdreg.check.faults import BROADCAST, LENGTHS, MISALIGNED, Wrong, is_of_shapes
 from gdreg.check.judge import Verdict, failed
 from gdreg.check.running import Endless, time_limit
-from gdreg.check.scripts import design
+from gdreg.check.scripts import design, storage
 from gdreg.check.scripts.endings import ends_at_answer
 from gdreg.check.scripts.fitted import Fit, aftermath
 from gdreg.check.scripts.formulas import Formula, closed_forms, loose_scalings
@@ -55,7 +56,8 @@ class ScriptReview:
         for formula in loose_scalings(script):
             self.record_formula(formula)
         seen: list[int] = []
-        for run in list(own_runs(script)):
+        runs = list(own_runs(script))
+        for run in runs:
             if seen.count(run.log.loop.line) < _MOST_RUNS:
                 self.judge(run)
             seen.append(run.log.loop.line)
@@ -64,6 +66,11 @@ class ScriptReview:
         for piece, attempt in self.functions.right.items():
             if attempt.reading.role == "fit" and not piece.step_loops:
                 self.check_ones(piece, attempt.reading)
+        for node, finding in chain(
+            storage.scaled_into_integers(script), storage.shared_starts(runs)
+        ):
+            if self.verdicts.all and not self.verdicts.any_failed:
+                self.fail("statement", node, finding)
         for fit in self.fits:
             if not self.verdicts.any_failed:
                 self.audit(fit)
@@ -91,7 +98,7 @@ class ScriptReview:
         if not verdict or not is_of_integers or not self.functions.tried[piece]:
             return
         arguments = self.functions.tried[piece][0].reading.by_meaning(piece.seen)
-        if node := design.integer_start(self.script, arguments):
+        if node := storage.integer_start(self.script, arguments):
             message = f"At {where(node)}, the start is made of integers. {verdict.message}"
             self.verdicts.record(piece.name, verdict._replace(message=message, line=node.lineno))
 
@@ -182,12 +189,10 @@ class ScriptReview:
                 self.fail("data", run.step.node, finding)
                 return
             self.note(run, name, "has no intercept, though its data seems to need one.")
-        if sum(log.loop.line == run.log.loop.line for log in run.step.logs) > 1:
-            return  # one of a sweep, in which some rates are meant to fail
-        if self.deserves_a_note(run):
+        if len(run.repeats) == 1 and self.deserves_a_note(run):  # in a sweep, some rates must fail
             with suppress(InputError):
                 self.note(run, name, outcome(run, followed))
-        if fit := run.fit():
+        if fit := run.repeats[-1].fit():
             self.fits.append(fit)
 
     def deserves_a_note(self, run: OwnRun) -> bool:
@@ -284,11 +289,10 @@ class ScriptReview:
         for value, finding in wrong_predictions(self.script, after):
             self.fail("prediction", value.node, finding)
             return
-        for value, kind, is_right, slips, other_rows in measures(self.script, after):
+        for value, kind, is_right, slips, finding in measures(self.script, after):
             name = title("score", value.node)
-            if other_rows:
-                finding = Finding(other_rows, label="a score is of the wrong rows")
-                self.fail("score", value.node, design.pointing_at(value.node, finding))
+            if finding:
+                self.fail("score", value.node, finding)
                 return
             if slips:
                 self.fail("score", value.node, Finding(f"What it gives is not {kind}."), slips)

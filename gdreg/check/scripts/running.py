@@ -15,7 +15,7 @@ from gdreg.check.conventions.calling import hooks
 from gdreg.check.conventions.seen import noting_calls
 from gdreg.check.descents.snapshots import columns_in, snapshot
 from gdreg.check.descents.watching import PASSES, Log, Seen, Watcher
-from gdreg.check.diagnosis.findings import Slip
+from gdreg.check.diagnosis.findings import Finding, Slip
 from gdreg.check.diagnosis.locate import Search, locate
 from gdreg.check.diagnosis.source import wrapped
 from gdreg.check.diagnosis.syntax import text
@@ -80,7 +80,9 @@ class Script:
 
     def watcher(self, piece: Piece, most: int = PASSES, **options: Any) -> Watcher:
         labels = piece.labels | self._helpers.labels
-        return Watcher(self._helpers.globals_used, labels, most, needs_data=True, **options)
+        picks = _picks([node for node in piece.own_nodes if isinstance(node, ast.Lambda)])
+        outside = self._helpers.globals_used
+        return Watcher(outside, labels, most, needs_data=True, picks=picks, **options)
 
     def run(
         self,
@@ -148,6 +150,9 @@ class Script:
             watcher = self.watcher(piece)
             variables, error = self.run(piece, variables, watcher)
             changed = names_changed(node, self.namespace)
+            is_cut_sweep = isinstance(node, ast.For) and any(log.is_cut for log in watcher.logs)
+            if is_cut_sweep and isinstance(error, IndexError):
+                error = None  # it reads the cost of a step that was never taken
             if error:
                 variables = {k: value for k, value in variables.items() if k not in changed}
             # Copies, since later statements may change these in place.
@@ -158,11 +163,15 @@ class Script:
 
 def picked(statements: Sequence[Any], variables: Namespace) -> Iterator[tuple[str, Any]]:
     """The rows that are picked out in passing, as by `y[80:]`, and have no variable."""
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    sources = {text(node) for node in nodes if isinstance(node, ast.Subscript)}
-    for source in (each for each in sorted(sources) if "(" not in each):  # a call may have effects
+    for source in _picks(statements):
         with suppress(Exception):
             yield source, eval(source, {"np": np} | variables)
+
+
+def _picks(trees: Sequence[Any]) -> list[str]:
+    nodes = (node for tree in trees for node in ast.walk(tree))
+    sources = {text(node) for node in nodes if isinstance(node, ast.Subscript)}
+    return [each for each in sorted(sources) if "(" not in each]  # a call may have effects
 
 
 def copied(value: Any) -> Any:
@@ -174,6 +183,10 @@ def copied(value: Any) -> Any:
 
 def where(node: Any) -> str:
     return place(node.filename, node.lineno)
+
+
+def finding_at(node: Any, said: str, label: str) -> Finding:
+    return Finding(cause=f"At {where(node)}, {said}", label=label, line=node.lineno)
 
 
 def title(noun: str, node: Any, line: int | None = None) -> str:

@@ -20,8 +20,8 @@ _VOCABULARY = {
     "w": "slope slopes theta1 beta1 b1 w1 t1 th1 a1 c1 weight | w w0 weights m a k coef coefs "
     "coefficients coeff coeffs coefficient theta beta b ws gradient a0 b0",
     "w2": "theta2 w2 b2 t2 a2 | beta2",
-    "b": "intercept icpt bias offset theta0 beta0 b0 w0 t0 th0 a0 c0 const constant "
-    "| b c a alpha q n",
+    "b": "intercept icpt icept bias offset theta0 beta0 b0 w0 t0 th0 a0 c0 const constant "
+    "| b c a d alpha q n",
     "predicted": "predicted predictions prediction pred preds ypred yhat hat guess guesses fitted "
     "estimate estimates estimated predict hypothesis hx forecast yp | h output outputs f a out "
     "model",

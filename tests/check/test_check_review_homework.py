@@ -1,0 +1,204 @@
+"""Scripts in several parts: sweeps, held-out rows, and runs that follow one another."""
+
+import pytest
+from check.reviews import failed_lines, failures, right_and_wrong, statuses
+from check.submissions import load
+
+DATA = """rng = np.random.default_rng(5)
+rows = rng.normal([120, 40], [30, 8], size=(60, 2))
+prices = 50 + rows @ [2.0, -1.5] + rng.normal(0, 9, size=60)
+y_train, y_test = prices[:45], prices[45:]
+mu, sd = rows[:45].mean(axis=0), rows[:45].std(axis=0)
+A = np.c_[np.ones(45), (rows[:45] - mu) / sd]
+B = np.c_[np.ones(15), (rows[45:] - mu) / sd]
+"""
+DESCENT = (
+    DATA
+    + """def cost(X, y, theta):
+    return np.mean((X @ theta - y) ** 2) / 2
+def descend(X, y, theta, alpha, steps=200):
+    costs = []
+    for _ in range(steps):
+        theta -= alpha * X.T @ (X @ theta - y) / len(y)
+        costs.append(cost(X, y, theta))
+    return theta, costs
+"""
+)
+FITTED = DESCENT + "theta, costs = descend(A, y_train, np.zeros(3), 0.1)\n"
+SWEEP = (
+    DESCENT
+    + """for alpha in [0.01, 0.1]:
+    theta, costs = descend(A, y_train, np.zeros(3), alpha)
+    print(alpha, costs[49])
+"""
+)
+
+# Each has one slip to make, marked as in programs.txt.
+SLIPS = {
+    "a score inside a sweep": SWEEP
+    + "    rmse = np.sqrt(np.mean((B @ theta - y_test) ** 2))  # np.sqrt =>",
+    "a score after a sweep": SWEEP
+    + "rmse = np.sqrt(np.mean((B @ theta - y_test) ** 2))  # np.sqrt =>",
+    "a score inside a sweep of loose loops": DATA
+    + """for alpha in [0.03, 0.1]:
+    theta = np.zeros(3)
+    for _ in range(200):
+        theta = theta - alpha * A.T @ (A @ theta - y_train) / 45
+    print("R2", 1 - np.mean((B @ theta - y_test) ** 2) / y_test.var())  # 1 - np => np
+    if alpha > 0.05:
+        break""",
+    "a closed form in a sweep of penalties": DATA
+    + """for lam in [0.1, 1, 10]:
+    theta = np.linalg.solve(A.T @ A + lam * np.eye(3), A.T @ y_train)  # + lam => - lam""",
+    "a score of each fold": DATA
+    + """for k in range(5):
+    out = np.arange(45) % 5 == k
+    theta = np.linalg.solve(A[~out].T @ A[~out], A[~out].T @ y_train[~out])
+    mse = np.mean((A[out] @ theta - y_train[out]) ** 2)  # theta - y => theta + y""",
+    "a test cost of the training rows": FITTED
+    + "print('Test cost', cost(B, y_test, theta))  # B, y_test => A, y_train",
+    "a training cost of the test rows": FITTED
+    + "train_cost = cost(A, y_train, theta)  # A, y_train => B, y_test",
+    "a split that overlaps": FITTED
+    + """later = np.arange(60)[45:]  # [45:] => [15:]
+C = np.c_[np.ones(len(later)), (rows[later] - mu) / sd]
+print('test cost', cost(C, prices[later], theta))""",
+    "test rows that only a cost is given": FITTED
+    + """new = rows[45:]
+Z = (new - mu) / sd  # mu) / sd => new.mean(axis=0)) / new.std(axis=0)
+J = cost(np.c_[np.ones(15), Z], y_test, theta)""",
+    "a new row, where the rows were scaled before they were split": DESCENT
+    + """low, high = rows[:45].min(axis=0), rows[:45].max(axis=0)
+C = np.c_[np.ones(60), (rows - low) / (high - low)]
+theta, costs = descend(C[:45], y_train, np.zeros(3), 0.9, 3000)
+house = np.r_[1, ([131, 37] - low) / (high - low)]  # / (high - low) => / high
+print(house @ theta)""",
+    "one start for a sweep": DESCENT
+    + """start = np.zeros(3)
+for alpha in [0.01, 0.03, 0.1]:
+    _, costs = descend(A, y_train, start.copy(), alpha)  # .copy() =>""",
+    "the best coefficients so far": DATA
+    + """theta, least = np.zeros(3), np.inf
+for epoch in range(300):
+    theta -= 0.1 * A.T @ (A @ theta - y_train) / 45
+    held_out = np.mean((B @ theta - y_test) ** 2)
+    if held_out < least:
+        least = held_out
+        best_theta = theta.copy()  # .copy() =>""",
+    "a scaler's two methods": """class Scaler:
+    def fit_transform(self, X):
+        self.mean, self.var = X.mean(axis=0), X.var(axis=0)
+        return (X - self.mean) / np.sqrt(self.var)
+    def transform(self, X):
+        return (X - self.mean) / np.sqrt(self.var)  # np.sqrt(self.var) => self.var""",
+    "batches, in a sweep that begins with all the rows": DATA
+    + """def minibatch(X, y, batch, alpha=0.1, epochs=80):
+    theta = np.zeros(X.shape[1])
+    for epoch in range(epochs):
+        for k in range(len(y) // batch):
+            part = slice(k * batch, (k + 1) * batch)  # k * batch, (k + 1) * => k, k +
+            theta -= alpha * X[part].T @ (X[part] @ theta - y[part]) / batch
+    return theta
+for size in (45, 5):
+    theta = minibatch(A, y_train, size)""",
+    "a class's predictions, where the file scales its rows": DATA
+    + """class Line:
+    def fit(self, x, y, lr=0.1, epochs=200):
+        self.w = self.b = 0
+        for _ in range(epochs):
+            error = self.w * x + self.b - y
+            self.w, self.b = self.w - lr * np.mean(error * x), self.b - lr * np.mean(error)
+    def predict(self, x):
+        return self.w * x + self.b  # + self.b =>
+line = Line()
+line.fit(A[:, 1], y_train)
+print(line.predict((131 - mu[0]) / sd[0]))""",
+}
+LOOK_ALIKES = {
+    "a closed form on some of the rows": DATA
+    + """some = rng.permutation(45)[:30]
+theta = np.linalg.inv(A[some].T @ A[some]) @ A[some].T @ y_train[some]""",
+    "a bootstrap": DATA
+    + """for k in range(50):
+    some = rng.integers(0, 45, 45)
+    theta = np.linalg.inv(A[some].T @ A[some]) @ A[some].T @ y_train[some]""",
+    "weighted least squares": DATA
+    + """W = np.diag(1 / rows[:45, 0])
+theta = np.linalg.inv(A.T @ W @ A) @ A.T @ W @ y_train""",
+    "a local fit at each point": FITTED
+    + """for point in B:
+    near = A * np.exp(-((A - point) ** 2).sum(axis=1))[:, None]
+    theta = np.linalg.solve(near.T @ A, near.T @ y_train)""",
+    "each feature on the other": FITTED
+    + """for j in (1, 2):
+    others = np.delete(A, j, axis=1)
+    beta = np.linalg.lstsq(others, A[:, j], rcond=None)[0]
+    r2 = 1 - np.var(A[:, j] - others @ beta) / np.var(A[:, j])""",
+    "a warm start that is assigned": DESCENT
+    + """theta = np.zeros(3)
+for alpha in [0.3, 0.1]:
+    theta, costs = descend(A, y_train, theta, alpha)""",
+    "a warm start that is changed in place": DESCENT
+    + """theta = np.zeros(3)
+first = descend(A, y_train, theta, 0.3)[1]
+second = descend(A, y_train, theta, 0.1)[1]""",
+    "the best of coefficients that are made anew": DATA
+    + """theta, least = np.zeros(3), np.inf
+for epoch in range(300):
+    theta = theta - 0.1 * A.T @ (A @ theta - y_train) / 45
+    if np.mean((B @ theta - y_test) ** 2) < least:
+        least, best_theta = np.mean((B @ theta - y_test) ** 2), theta""",
+    "the cost after training": FITTED + "print('Cost after training', cost(B, y_test, theta))",
+    "the value of the cost": FITTED + "y_val = y_test\ncost_val = cost(A, y_train, theta)",
+    "rows scaled one at a time inside a score": DATA
+    + """z = lambda area: (area - mu[0]) / sd[0]
+x, w, b = A[:, 1], 0, 0
+for _ in range(200):
+    error = w * x + b - y_train
+    w, b = w - 0.1 * np.mean(error * x), b - 0.1 * np.mean(error)
+areas = rows[45:, 0]
+print("test MAE", np.mean([abs(w * z(a) + b - y) for a, y in zip(areas, y_test)]))""",
+    "rows that a lambda picks": DATA
+    + """def gradient(theta, X, y):
+    return X.T @ (X @ theta - y) / len(y)
+def descend(slope, theta, lr=0.25, steps=300):
+    for _ in range(steps):
+        theta = theta - lr * slope(theta)
+    return theta
+theta = descend(lambda t: gradient(t, A, prices[:45]), np.zeros(3))""",
+}
+
+
+def assert_passes(source):
+    load(source)  # a review goes on past a statement that raises, which would hide it
+    assert set(statuses(source).values()) == {"passed"}
+
+
+@pytest.mark.parametrize("title", SLIPS)
+def test_the_script_passes_and_its_slip_fails_at_its_line(title):
+    right, ((wrong, line),) = right_and_wrong(SLIPS[title])
+    assert_passes(right)
+    assert failed_lines(wrong) == [line]
+
+
+@pytest.mark.parametrize("title", LOOK_ALIKES)
+def test_right_code_that_looks_like_a_slip_passes(title):
+    assert_passes(LOOK_ALIKES[title])
+
+
+def test_a_row_that_is_scaled_into_an_integer_array_fails():
+    source = FITTED + "house = np.array([1, 131, {}])\nhouse[1:] = (house[1:] - mu) / sd"
+    assert_passes(source.format("37.0"))
+    (verdict,) = failures(source.format("37")).values()
+    assert "At line 19" in verdict.message and "`house` is an integer array" in verdict.message
+
+
+def test_two_runs_whose_results_are_kept_apart_must_not_share_a_start():
+    source = (
+        DESCENT
+        + """theta = np.zeros(3)
+slow, _ = descend(A, y_train, {}, 0.03)
+quick, _ = descend(A, y_train, theta, 0.1)"""
+    )
+    assert_passes(source.format("theta.copy()"))
+    assert failed_lines(source.format("theta")) == [19]
