@@ -158,6 +158,14 @@ for _ in range(200):
     w, b = w - 0.1 * np.mean(error * x), b - 0.1 * np.mean(error)
 areas = rows[45:, 0]
 print("test MAE", np.mean([abs(w * z(a) + b - y) for a, y in zip(areas, y_test)]))""",
+    "a permutation test": FITTED
+    + """null = [descend(A, rng.permutation(y_train), np.zeros(3), 0.1)[0] for _ in range(9)]""",
+    "a penalty that is called decay": """def train(X, y, decay, lr=0.1, epochs=100):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(epochs):
+        error = X @ w + b - y
+        w, b = w - lr * (X.T @ error / len(y) + decay * w), b - lr * error.mean()
+    return w, b""",
     "rows that a lambda picks": DATA
     + """def gradient(theta, X, y):
     return X.T @ (X @ theta - y) / len(y)

@@ -182,6 +182,8 @@ def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[st
     suggested = _by_use(suggested, piece, name)
     if name == "alpha" and not any(each.name == "beta" for each in piece.parameters):
         del suggested["b"]  # it is the intercept only in y = alpha + beta * x
+    if {"decay", "penalty"} <= set(suggested):
+        suggested = {"penalty" if piece.hints.decays_weights else "decay": 0}
     if name == "n" and "b" in suggested:
         suggested["b"] = 2.5  # as in y = mx + n, which is rare
     usable = _TAKES[role] | _INCIDENTAL

@@ -216,9 +216,16 @@ def own_runs(script: Script) -> Iterator[OwnRun]:
     for step in script.steps:
         # These may have slipped out of the loop.
         after = getattr(step.node, "updates_after", []) + getattr(step.node, "records_after", [])
-        for log in {log.loop.line: log for log in step.logs[::-1]}.values():
+        logs = [log for log in step.logs if not _holds_descents(step, log)]
+        for log in {log.loop.line: log for log in logs[::-1]}.values():
             run = OwnRun(script, step, log, script.excerpt(script.leading_to(step.node, *after)))
             if run.has_data and (run.is_surely_a_descent or run.fit()):
                 script.descents.add(step)
             if run.has_data:
                 yield run
+
+
+def _holds_descents(step: Step, log: Log) -> bool:
+    """Whether it is a loose loop over rates or penalties, each with a loop of steps of its own."""
+    is_outer = not log.snapshots and log.loop.line == step.node.lineno
+    return is_outer and any(each.snapshots for each in step.logs)

@@ -178,7 +178,10 @@ class ScriptReview:
             return
         if followed.has_history and not self.verdicts.any_failed:
             self.accept_cost(run, name)
-        for check in (design.shuffled_apart, design.scaled_by_rows, design.targets_among_features):
+        checks = [design.scaled_by_rows, design.targets_among_features]
+        if run.is_loose or not self.fits:  # or else it may be a permutation test of an earlier fit
+            checks.insert(0, design.shuffled_apart)
+        for check in checks:
             if finding := check(run, track):
                 self.fail("data", run.step.node, finding)
                 return

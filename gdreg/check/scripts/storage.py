@@ -11,7 +11,7 @@ import numpy as np
 from gdreg.check.descents.snapshots import snapshot
 from gdreg.check.descents.tracks import movers
 from gdreg.check.diagnosis.findings import Finding
-from gdreg.check.diagnosis.syntax import root, sign, text
+from gdreg.check.diagnosis.syntax import MADE_UP, root, sign, text
 from gdreg.check.reference import Array
 from gdreg.check.scripts.loops import OwnRun
 from gdreg.check.scripts.running import Script, finding_at
@@ -67,7 +67,8 @@ def _calls_with_start(
     between = steps[steps.index(first.step) : steps.index(second.step) + 1]
     changed = {name for step in between for name in names_changed(step.node, {})}
     end = second.repeats[-1].log.snapshots[-1][variable]
-    has_result = any(np.array_equal(each, end) for each in snapshot(second.step.variables).values())
+    theirs = {k: v for k, v in steps[-1].variables.items() if not k.startswith(MADE_UP)}
+    has_result = any(np.array_equal(each, end) for each in snapshot(theirs).values())
     for call in (node for node in ast.walk(second.step.node) if isinstance(node, ast.Call)):
         for name in map(text, [*call.args, *(each.value for each in call.keywords)]):
             given = first.step.variables.get(name)

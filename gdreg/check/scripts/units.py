@@ -7,7 +7,7 @@ import numpy as np
 
 from gdreg.check.answers import close
 from gdreg.check.descents.snapshots import columns_in, snapshot
-from gdreg.check.forms import scalings
+from gdreg.check.forms import is_scaled, scalings
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.running import Script, Step, picked
@@ -54,6 +54,7 @@ def _scaled_from(columns: list[Array], feature: Array) -> tuple[float, ...]:
     for column in (each for each in columns if len(each) == len(feature)):
         line = least_squares(basis, column)
         is_source = np.ptp(column) and close(basis @ line, column) and not close(column, feature)
-        if is_source and any(close(line, np.array(way), 0.3) for way in scalings(column).values()):
+        ways = scalings(column).values() if is_source and not is_scaled(column) else ()
+        if any(close(line, np.array(way), 0.3) for way in ways):
             return tuple(line)
     return ()

@@ -52,6 +52,7 @@ class Hints(NamedTuple):
     has_memory: bool  # it names a rule that remembers earlier gradients
     takes_roots: bool  # as the adaptive rules do
     is_scheduled: bool  # it says that the length of its steps changes
+    decays_weights: bool  # so that what it calls a decay is a penalty, and not a schedule
     tests_its_steps: bool  # and scales a number by the outcome, as backtracking does
     has_patience: bool  # it stops after several steps that do little for its training rows
     is_unknown_method: bool
@@ -91,6 +92,7 @@ def hints(words: str, code: str, docstrings: str) -> Hints:
         has_memory=named(_MEMORY),
         takes_roots=written(r"sqrt|\*\* 0\.5"),
         is_scheduled=named(_SCHEDULES),
+        decays_weights=written(r"decay \* (self\.)?(w|W|weights?|theta|beta|coef\w*)\b"),
         tests_its_steps=written(_BACKTRACKS),
         has_patience=named("patience") and not named(r"\b(val|valid\w*|test|dev|held|hold\w*)\b"),
         is_unknown_method=named(_UNKNOWN_METHODS),

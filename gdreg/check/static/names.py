@@ -37,7 +37,7 @@ _VOCABULARY = {
     "npredictors | n d p k",
     "tolerance": "tol tolerance threshold precision eps epsilon ep convergence stop | delta",
     "penalty": "lam lambda lmbda lamda lmbd lamb lambd lmb reg regularization regularisation l2 "
-    "ridge penalty strength shrinkage weightdecay | alpha l c k",
+    "ridge penalty strength shrinkage weightdecay wd | alpha l c k decay",
     "batch": "batchsize batch bs minibatch minibatchsize | size",
     "momentum": "momentum | beta gamma mu rho beta1 beta2",
     "decay": "decay decayrate |",
