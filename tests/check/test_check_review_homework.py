@@ -1,7 +1,10 @@
 """Scripts in several parts: sweeps, held-out rows, and runs that follow one another."""
 
+import re
+
+import numpy as np
 import pytest
-from check.reviews import failed_lines, failures, right_and_wrong, statuses
+from check.reviews import failed_lines, failures, reviewed, right_and_wrong, statuses
 from check.submissions import load
 
 DATA = """rng = np.random.default_rng(5)
@@ -59,6 +62,16 @@ SLIPS = {
     + "print('Test cost', cost(B, y_test, theta))  # B, y_test => A, y_train",
     "a training cost of the test rows": FITTED
     + "train_cost = cost(A, y_train, theta)  # A, y_train => B, y_test",
+    "a count of the training rows": FITTED
+    + """m = len(y_train)
+def J(X, y):
+    return np.sum((X @ theta - y) ** 2) / (2 * len(y))  # len(y) => m
+test_cost = J(B, y_test)""",
+    "predictions unscaled as the feature would be": DESCENT
+    + """x, low, span = rows[:, 0], prices.min(), np.ptp(prices)
+C = np.c_[np.ones(60), (x - x.min()) / np.ptp(x)]
+theta, costs = descend(C, (prices - low) / span, np.zeros(2), 0.9, 900)
+guesses = C @ theta * span + low  # span + low => np.ptp(x) + x.min()""",
     "a split that overlaps": FITTED
     + """later = np.arange(60)[45:]  # [45:] => [15:]
 C = np.c_[np.ones(len(later)), (rows[later] - mu) / sd]
@@ -76,7 +89,8 @@ print(house @ theta)""",
     "one start for a sweep": DESCENT
     + """start = np.zeros(3)
 for alpha in [0.01, 0.03, 0.1]:
-    _, costs = descend(A, y_train, start.copy(), alpha)  # .copy() =>""",
+    _, costs = descend(A, y_train, start.copy(), alpha)  # .copy() =>
+    print(f"{alpha}: {costs[9]:.1f}")""",
     "the best coefficients so far": DATA
     + """theta, least = np.zeros(3), np.inf
 for epoch in range(300):
@@ -210,3 +224,29 @@ quick, _ = descend(A, y_train, theta, 0.1)"""
     )
     assert_passes(source.format("theta.copy()"))
     assert failed_lines(source.format("theta")) == [19]
+
+
+def test_ones_that_a_class_scales_away_are_found():
+    source = (
+        DATA
+        + """class Model:
+    def fit(self, X, y, alpha=0.1, steps=200):
+        self.mean, self.std = X.mean(axis=0), X.std(axis=0)
+        X = (X - self.mean) / (self.std + 1e-8)
+        self.theta = np.zeros(X.shape[1])
+        for _ in range(steps):
+            self.theta -= alpha * X.T @ (X @ self.theta - y) / len(y)
+Model().fit(np.c_[np.ones(60), rows], prices)"""
+    )
+    assert failed_lines(source) == [12]
+
+
+def test_a_sweep_gets_a_note_only_if_none_of_its_rates_arrives():
+    source = DESCENT + "for alpha in {}:\n    theta, _ = descend(A, y_train, np.zeros(3), alpha)"
+    assert reviewed(source.format([0.001, 0.1, 5]))[1] == []
+    (note,) = reviewed(source.format([0.0001, 0.001]))[1]
+    assert "at a learning rate of 0.001" in note and "None of its 2 runs arrives" in note
+    rate, steps = re.search(r"alpha = ([\d.]+) and at least (\d+) step", note).groups()
+    followed = load(f"{DESCENT}theta, _ = descend(A, y_train, np.zeros(3), {rate}, {steps})")
+    exact = np.linalg.lstsq(followed["A"], followed["y_train"], rcond=None)[0]
+    np.testing.assert_allclose(followed["theta"], exact, rtol=0.01)

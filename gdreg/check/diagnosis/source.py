@@ -40,6 +40,8 @@ def read(function: FunctionType) -> Source | None:
     except (OSError, SyntaxError, StopIteration, ValueError, RecursionError):
         return None
     ast.increment_lineno(parsed, first - 1 - indented)
+    for node in ast.walk(tree):
+        vars(node)["filename"] = function.__code__.co_filename
     _guard_progress(tree)
     source = wrapped(function, tree)
     try:

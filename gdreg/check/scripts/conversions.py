@@ -80,6 +80,8 @@ def _shift(after: Aftermath, value: Value, units: Units) -> Mistake | None:
         users = [n for n in later if value.name in free_names(n) and not hasattr(n, "label")]
         if value.label and not users:  # so nothing is still to be added to it
             mistaken.append(0)
+    elif is_prediction and np.isclose(weights[rows, :1], units.spread).all(axis=0).any():
+        mistaken += filter(None, units.centre)  # a feature's scaling is undone, and not that of y
     is_right, *slips = (np.allclose(added, v, atol=1e-6 * spread) for v in (centre, *mistaken))
     if is_right or not any(slips):
         return None

@@ -38,8 +38,9 @@ def lost_ones(run: OwnRun) -> Finding | None:
                     return _pointing_at(step.node, faults.lost_ones().finding)
             for node in (each for each in run.piece.nodes if isinstance(each, ast.Return)):
                 if re.search(_MAKES_ONES.replace("ones", "zeros"), text(node)):
-                    vars(node).setdefault("filename", run.step.node.filename)
                     return _pointing_at(node, faults.lost_ones().finding)
+            if re.search(_MAKES_ONES, run.piece.code) and re.search(r" - .* / ", run.piece.code):
+                return finding_for(run.piece, faults.lost_ones())
     return None
 
 

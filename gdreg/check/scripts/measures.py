@@ -15,9 +15,10 @@ from gdreg.check.forms import adjusted_r_squareds, other_r_squareds
 from gdreg.check.reference import Array
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value, search_for
 from gdreg.check.scripts.pairs import Pair, pairs, wrong_rows
-from gdreg.check.scripts.running import Script
+from gdreg.check.scripts.running import Script, finding_at
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
+from gdreg.check.suspects import having, statements_of
 
 _KINDS = (names.R2, names.ADJUSTED_R2, names.RMSE, names.MAE, names.MSE, names.ANY_COST)
 _UNITS = 10.0 ** np.array([-6, -3, -2, 2, 3, 6])  # such as thousands, or per cent
@@ -49,11 +50,29 @@ def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
         if _is_one_of(value.values, allowed):
             used = [each for each in scored if _is_one_of(value.values, _formulas(kind, each, fit))]
             yield Measure(value, kind, True, [], wrong_rows(script, after, value, used))
+        elif finding := _miscounted(script, after, value, kind, scored):
+            yield Measure(value, kind, False, [], finding)
         elif _is_one_of(value.values, np.outer(allowed, _units(after))):
             continue
         elif not after.is_built_on(value) and not _is_transformed(script, after, value):
             slips = _slips(script, after, value, _plainest(kind, scored, fit))
             yield Measure(value, kind, False, slips)
+
+
+def _miscounted(
+    script: Script, after: Aftermath, value: Value, kind: str, scored: list[Pair]
+) -> Finding | None:
+    """The errors of some rows may be divided by the number of the training rows."""
+    m = len(after.fit.y)
+    for pair in scored if kind not in (names.R2, names.ADJUSTED_R2) else ():
+        share = (len(pair.y) / m) ** (0.5 if kind == names.RMSE else 1)
+        if _is_one_of(value.values / share, _formulas(kind, pair, after.fit)[:2]):
+            counts = {name for name, number in scalars(after.end).items() if number == m}
+            divisions = having(statements_of(script.excerpt([value.node])), " / ")
+            divisions = [node for node in divisions if free_names(node) & counts]
+            said = f"the errors of {len(pair.y)} rows are divided as if there were {m}."
+            return finding_at([value.node, *divisions][-1], said, "the wrong count of rows")
+    return None
 
 
 def _may_be_a_cost(script: Script, after: Aftermath, value: Value, usual: dict[str, Array]) -> bool:

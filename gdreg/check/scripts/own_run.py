@@ -1,12 +1,14 @@
 """Notes on a right descent that the file runs itself: whether its data and rate let it arrive."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from gdreg.check.answers import shown
-from gdreg.check.descents.following import Followed
+from gdreg.check.descents.following import Context, Followed, follow
 from gdreg.check.descents.tracks import Track, data_sets, tracks
+from gdreg.check.faults import Wrong
 from gdreg.check.samples import least_squares
 from gdreg.check.scripts.endings import whole
 from gdreg.check.scripts.loops import OwnRun
@@ -24,11 +26,7 @@ _UNCOUNTED = 100_000  # the steps allowed to a loop that runs until it stops by 
 def outcome(run: OwnRun, followed: Followed) -> str:
     """What becomes of the whole run, as the end of a sentence. Empty if it arrives."""
     track, steps = followed.track, followed.log.planned
-    sets_rate = any(names.surely(name, "rate") for name in followed.log.loop.scratch)
-    sets_rate |= run.piece.hints.is_scheduled
-    is_nested = followed.route and len(followed.route.lengths) > followed.log.passes
-    is_foreseeable = followed.is_plain and not sets_rate and not is_nested
-    if is_foreseeable and followed.log.snapshots and track.has_intercept:
+    if _is_foreseeable(run, followed):
         if run.piece.may_stop and (log := whole(run)):
             steps = log.passes
         return _foretold(followed, steps or _UNCOUNTED)
@@ -38,6 +36,31 @@ def outcome(run: OwnRun, followed: Followed) -> str:
             if end.variables == track.variables and track.has_data_of(end):
                 return _observed(followed, end, log.passes)
     return _observed(followed, track, 0)
+
+
+def sweep_outcome(runs: Sequence[OwnRun]) -> str:
+    """Some rates of a sweep are meant to fail. If they all do, what becomes of the last."""
+    said = ""
+    for run in runs:
+        try:
+            followed = follow(run.log, Context(run.piece), run.watch)
+        except Wrong:
+            return ""
+        if run.piece.may_stop or not _is_foreseeable(run, followed):
+            return ""
+        if not (said := outcome(run, followed)):
+            return ""
+    return f"{said} None of its {len(runs)} runs arrives."
+
+
+def _is_foreseeable(run: OwnRun, followed: Followed) -> bool:
+    """Whether the engine can make the whole run from what its first steps show."""
+    log, route = followed.log, followed.route
+    sets_rate = any(names.surely(name, "rate") for name in log.loop.scratch)
+    is_nested = route and len(route.lengths) > log.passes
+    if sets_rate or run.piece.hints.is_scheduled or is_nested:
+        return False
+    return followed.is_plain and bool(log.snapshots) and followed.track.has_intercept
 
 
 def _at_rate(followed: Followed) -> str:

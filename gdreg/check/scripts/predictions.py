@@ -77,7 +77,6 @@ def _holder(script: Script, after: Aftermath, value: Value, right: Array) -> Any
     search = search_for(script, after, value, lambda got: close(got, right))
     inside = search._replace(sources=[s for s in search.sources if s.function.__name__ != "script"])
     for slip in script.locate(inside, after.end)[:1]:
-        vars(slip.edit.node)["filename"] = slip.source.function.__code__.co_filename
         return slip.edit.node
     return value.node
 
@@ -193,7 +192,6 @@ def _taker_in(script: Script, statement: Any, after: Aftermath) -> Any:
         takers = {h.function.__name__ for h in helpers if re.search(_STATISTICS, text(h.tree))}
         for node in (each for each in tree.body if isinstance(each, ast.Assign | ast.Return)):
             if re.search(_STATISTICS, text(node)) or takers & free_names(node):
-                vars(node)["filename"] = function.__code__.co_filename
                 return node
     return statement
 

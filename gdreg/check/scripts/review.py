@@ -27,7 +27,7 @@ from gdreg.check.scripts.fitted import Fit, aftermath
 from gdreg.check.scripts.formulas import Formula, closed_forms, loose_scalings
 from gdreg.check.scripts.loops import OwnRun, own_runs
 from gdreg.check.scripts.measures import measures
-from gdreg.check.scripts.own_run import outcome
+from gdreg.check.scripts.own_run import outcome, sweep_outcome
 from gdreg.check.scripts.predictions import exchanged, wrong_predictions
 from gdreg.check.scripts.running import Script, Step, title, where
 from gdreg.check.scripts.sweeps import first_passes
@@ -192,9 +192,11 @@ class ScriptReview:
                 self.fail("data", run.step.node, finding)
                 return
             self.note(run, name, "has no intercept, though its data seems to need one.")
-        if len(run.repeats) == 1 and self.deserves_a_note(run):  # in a sweep, some rates must fail
-            with suppress(InputError):
+        with suppress(InputError):
+            if len(run.repeats) == 1 and self.deserves_a_note(run):
                 self.note(run, name, outcome(run, followed))
+            elif self.script.descents == {run.step} and self.deserves_a_note(run):
+                self.note(run, name, sweep_outcome(run.repeats))
         if fit := run.repeats[-1].fit():
             self.fits.append(fit)
 

@@ -18,6 +18,7 @@ from gdreg.check.student import Namespace, family, globals_read, instructions, i
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 SCALING = r"\(?([\w.]+) [-+] .+ //? "  # the form of one; the group is what it scales
 _FITS = rf"{idioms.SOLVING}|(?s:\b(for|while) .* -=? .* \* )"
+_LATE_ENTRY = r"\[[-\d, ]*\b([5-9]|\d\d+)[],]"  # of a history, which a run cut short has not
 _MOST_NUMBERS = 5  # in a statement that is a formula, and not data
 
 
@@ -72,13 +73,15 @@ def _body(function: Any) -> list[Any]:
     return [*(assignment(a.arg, value) for a, value in pairs), *function.body]
 
 
-def _rewrite(block: list[Any], numbers: Iterator[int]) -> None:
+def _rewrite(block: list[Any], numbers: Iterator[int], is_in_loop: bool = False) -> None:
     """Make what is printed into variables, each with its `label`, so that it can be looked at.
     Statements of data are marked, so that no edit is tried on them."""
     new = []
     for node in block:
         if is_print(node):
             for label, value in printed(node):
+                if is_in_loop and re.search(_LATE_ENTRY, text(value)):
+                    continue
                 new.append(assignment(f"{PRINTED}{next(numbers)}", value))
                 new[-1].label = label
         elif isinstance(node, ast.AnnAssign) and isinstance(node.target, ast.Name) and node.value:
@@ -90,7 +93,7 @@ def _rewrite(block: list[Any], numbers: Iterator[int]) -> None:
             if isinstance(node, ast.Assign):
                 vars(node)["is_fixed"] = _is_data(node)
             elif isinstance(node, ast.For | ast.With) and "range(" not in text(node).split("\n")[0]:
-                _rewrite(node.body, numbers)
+                _rewrite(node.body, numbers, isinstance(node, ast.For))
     block[:] = new or [ast.Pass(lineno=1, col_offset=0)]
 
 
