@@ -4,7 +4,6 @@ import ast
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -22,13 +21,12 @@ from gdreg.check.faults import BROADCAST, LENGTHS, MISALIGNED, Wrong, is_of_shap
 from gdreg.check.judge import Verdict, failed
 from gdreg.check.running import Endless, time_limit
 from gdreg.check.scripts import design, storage
+from gdreg.check.scripts.audit import audit
 from gdreg.check.scripts.endings import ends_at_answer
-from gdreg.check.scripts.fitted import Fit, aftermath
+from gdreg.check.scripts.fitted import Fit
 from gdreg.check.scripts.formulas import Formula, closed_forms, loose_scalings
 from gdreg.check.scripts.loops import OwnRun, own_runs
-from gdreg.check.scripts.measures import measures
 from gdreg.check.scripts.own_run import outcome, sweep_outcome
-from gdreg.check.scripts.predictions import exchanged, wrong_predictions
 from gdreg.check.scripts.running import Script, Step, title, where
 from gdreg.check.scripts.sweeps import first_passes
 from gdreg.check.scripts.unseen import unseen_descents
@@ -66,17 +64,13 @@ class ScriptReview:
         for piece, attempt in self.functions.right.items():
             if attempt.reading.role == "fit" and not piece.step_loops:
                 self.check_ones(piece, attempt.reading)
-        for node, finding in chain(
-            storage.scaled_into_integers(script), storage.shared_starts(runs)
-        ):
+        spoilt = [*storage.scaled_into_integers(script), *storage.shared_starts(runs)]
+        for node, finding in spoilt:
             if self.verdicts.all and not self.verdicts.any_failed:
                 self.fail("statement", node, finding)
-        for fit in self.fits:
-            if not self.verdicts.any_failed:
-                self.audit(fit)
-        for once, body in first_passes(script):
-            if not self.verdicts.any_failed:
-                ScriptReview(once, self.functions, self.verdicts).audit_pass(body)
+        self.audit_fits()
+        for once, body in first_passes(script) if not self.verdicts.any_failed else ():
+            ScriptReview(once, self.functions, self.verdicts).audit_pass(body)
         for step in script.steps:
             self.judge_failure(step, seen)
         for loop in unseen_descents(script, self.fits) if not self.verdicts.any_failed else ():
@@ -279,31 +273,12 @@ class ScriptReview:
             is_plain = all(e.node.lineno >= formula.step.node.lineno for e in edits)
             if formula.step.node in body and is_plain and not any(e.strikes_out for e in edits):
                 self.record_formula(formula)
-        for fit in self.fits:
-            if not self.verdicts.any_failed:
-                self.audit(fit)
+        self.audit_fits()
 
-    def audit(self, fit: Fit) -> None:
-        """What the script goes on to do with right coefficients."""
-        if fit.has_intercept and (finding := exchanged(fit)):
-            self.fail("call", fit.step.node, finding)
-            return
-        after = aftermath(self.script, fit)
-        if after is None:
-            return
-        for value, finding in wrong_predictions(self.script, after):
-            self.fail("prediction", value.node, finding)
-            return
-        for value, kind, is_right, slips, finding in measures(self.script, after):
-            name = title("score", value.node)
-            if finding:
-                self.fail("score", value.node, finding)
-                return
-            if slips:
-                self.fail("score", value.node, Finding(f"What it gives is not {kind}."), slips)
-                return
-            if is_right and not hasattr(value.node, "label"):
-                self.verdicts.record(name, Verdict("passed", reading=f"{name}: {kind}"))
+    def audit_fits(self) -> None:
+        for fit in self.fits:
+            for name, verdict in audit(self.script, fit) if not self.verdicts.any_failed else ():
+                self.verdicts.record(name, verdict)
 
     def judge_failure(self, step: Step, seen: list[int]) -> None:
         """A loop that was never reached is unchecked. A statement that breaks the fit is wrong."""
