@@ -116,6 +116,12 @@ def scalings(values: Array) -> dict[str, tuple[Any, Any]]:
     }
 
 
+def mistaken_scalings(centre: Any, spread: Any) -> list[tuple[Any, Any]]:
+    """What a slip makes of (x - centre) / spread: the wrong sign, a product, no brackets, or the
+    variance."""
+    return [(-centre, spread), (centre, 1 / spread), (centre / spread, 1), (centre, spread**2)]
+
+
 def is_scaled(values: Array) -> bool:
     """Whether scaling the columns by their own centre and spread would change nothing."""
     for words, (centre, spread) in scalings(values).items():

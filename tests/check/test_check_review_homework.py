@@ -72,6 +72,55 @@ test_cost = J(B, y_test)""",
 C = np.c_[np.ones(60), (x - x.min()) / np.ptp(x)]
 theta, costs = descend(C, (prices - low) / span, np.zeros(2), 0.9, 900)
 guesses = C @ theta * span + low  # span + low => np.ptp(x) + x.min()""",
+    "a report on each of two fits": FITTED
+    + """slow, _ = descend(A, y_train, np.zeros(3), 0.05, 900)
+for label, th in [("quick", theta), ("slow", slow)]:
+    print(label, "mse", np.mean((B @ th - y_test) ** 2))  # ** 2 => * 2""",
+    "a score of errors that have no variable of predictions": FITTED
+    + """slopes = theta[1:] / sd
+errors = rows[45:, ::-1] @ slopes[::-1] + theta[0] - slopes @ mu - y_test
+print("test MSE", np.mean(errors ** 2))  # np.mean => np.sum""",
+    "a scaling inside a lambda": DESCENT
+    + """known = rows[:45]
+encode = lambda r: np.c_[np.ones(len(r)), (r - known.mean(0)) / known.std(0)]  # .std => .var
+theta, costs = descend(encode(known), y_train, np.zeros(3), 0.1)""",
+    "a scaling inside the call": DESCENT
+    + "descend(np.c_[np.ones(45), (rows[:45] - mu) / sd], y_train, np.zeros(3), 0.1)"
+    "  # (rows[:45] - mu) / sd => rows[:45] - mu / sd",
+    "a new row with the mean added": FITTED
+    + "print(np.r_[1, (np.array([131, 37]) - mu) / sd] @ theta)  # - mu => + mu",
+    "a loose loop that adds its targets": DATA
+    + """w, b = np.zeros(2), 0.0
+for _ in range(600):
+    error = A[:, 1:] @ w + b - y_train  # - y_train => + y_train
+    w, b = w - 0.1 * A[:, 1:].T @ error / 45, b - 0.1 * error.mean()""",
+    "a score that could be read as a prediction": """def root_mse(w, Phi, t):
+    return np.sqrt(np.average((Phi @ w - t) ** 2))  # - t => + t""",
+    "a cost that is given predictions and keeps its targets": """class Line:
+    def __init__(self, X, Y):
+        self.X, self.Y, self.b = X, Y, [0, 0]
+    def predict(self, X):
+        return self.b[0] + self.b[1] * X
+    def get_cost(self, Y_pred):
+        return np.sum((Y_pred - self.Y) ** 2) / (2 * len(self.Y))  # np.sum => np.mean
+    def update(self, rate):
+        error = self.predict(self.X) - self.Y
+        self.b = [self.b[0] - rate * error.mean(), self.b[1] - rate * (error * self.X).mean()]""",
+    "the measure by which a class keeps its best step": """class Model:
+    def mse(self, X, y):
+        return np.mean((X @ self.w + self.b - y) ** 2)  # - y => + y
+    def predict(self, X):
+        return X @ self.w + self.b
+    def fit(self, X, y, X_val, y_val, lr=0.05, epochs=300):
+        self.w, self.b, least = np.zeros(X.shape[1]), 0.0, np.inf
+        for _ in range(epochs):
+            error = self.predict(X) - y
+            self.w, self.b = self.w - lr * X.T @ error / len(y), self.b - lr * error.mean()
+            if self.mse(X_val, y_val) < least:
+                least, best = self.mse(X_val, y_val), (self.w, self.b)
+        self.w, self.b = best""",
+    "a square written as a product": """def error(m, b, x, y):
+    return np.dot(y - m * x - b, y - m * x - b) / x.size  # / x.size => / x.size ** 2""",
     "a split that overlaps": FITTED
     + """later = np.arange(60)[45:]  # [45:] => [15:]
 C = np.c_[np.ones(len(later)), (rows[later] - mu) / sd]
@@ -172,6 +221,11 @@ for _ in range(200):
     w, b = w - 0.1 * np.mean(error * x), b - 0.1 * np.mean(error)
 areas = rows[45:, 0]
 print("test MAE", np.mean([abs(w * z(a) + b - y) for a, y in zip(areas, y_test)]))""",
+    "two deviations as the unit": DESCENT
+    + "descend(np.c_[np.ones(45), (rows[:45] - mu) / (2 * sd)], y_train, np.zeros(3), 0.5)",
+    "a prediction that is converted back inside a score": FITTED
+    + """slopes = theta[1:] / sd
+mse = np.mean((rows[45:] @ slopes + theta[0] - slopes @ mu - y_test) ** 2)""",
     "a permutation test": FITTED
     + """null = [descend(A, rng.permutation(y_train), np.zeros(3), 0.1)[0] for _ in range(9)]""",
     "a penalty that is called decay": """def train(X, y, decay, lr=0.1, epochs=100):
@@ -224,6 +278,27 @@ quick, _ = descend(A, y_train, theta, 0.1)"""
     )
     assert_passes(source.format("theta.copy()"))
     assert failed_lines(source.format("theta")) == [19]
+
+
+def test_derivatives_that_one_method_adds_up_and_none_resets_are_found():
+    source = (
+        DATA
+        + """class Model:
+    w, b, dw, db = np.zeros(2), 0.0, 0.0, 0.0
+    def backward(self, X, y):
+        error = (X @ self.w + self.b - y) / len(y)
+        self.dw {0} X.T @ error
+        self.db {0} error.sum()
+    def step(self, lr):
+        self.w, self.b = self.w - lr * self.dw, self.b - lr * self.db
+net, X = Model(), A[:, 1:]
+net.w = np.zeros(2)
+for epoch in range(200):
+    net.backward(X, y_train)
+    net.step(0.1)"""
+    )
+    assert_passes(source.format("="))
+    assert failed_lines(source.format("+=")) == [13]
 
 
 def test_ones_that_a_class_scales_away_are_found():

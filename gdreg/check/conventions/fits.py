@@ -251,7 +251,8 @@ def fitted(trial: Trial, is_scaled: bool, data: Sample) -> tuple[Any, Sample]:
     Both are in the units that were given, or if `is_scaled`, in those that the model works in."""
     settings = _settings(data)
     done = trial.run(data, settings)
-    if not done.log or not trial.piece.step_loops:
+    may_go_back = "new y" in trial.reading.takes and not is_scaled  # to its best for those rows
+    if not done.log or not trial.piece.step_loops or may_go_back:
         return done.model, data._replace(theta=trial.coefficients(data, settings))
     track = _followed(trial, data, settings)[0].track
     view, theta = view_of(track, data, trial.piece), track.thetas[-1]

@@ -17,6 +17,7 @@ _DATA = {"X", "X2", "y", "table"}
 _COEFFICIENTS = {"theta", "w", "w2", "b"}
 _INCIDENTAL = {"rows", "columns", "flag", "seed", "generator", "function", "default", "as seen"}
 _MEASURED = _DATA | _COEFFICIENTS | {"predicted", "errors", "penalty"}
+_COMPARED: Any = (({"predicted"}, {"y"}), ({"errors"}, set()))  # by a measure that takes no model
 _TAKES = {
     "predict": _DATA - {"y"} | _COEFFICIENTS,
     "cost": _MEASURED,
@@ -89,6 +90,8 @@ def _roles(piece: Piece) -> list[str]:
     # Only its name says which score a function is meant to be, or that it is meant to scale.
     named = [piece.role] if piece.named_role in ("score", "scale") else ["cost", "scale"]
     named += [] if piece.named_role else ["score"]
+    if piece.named_role in ("cost", "score") and piece.hints.has_squares:
+        return ["fit", "gradient", *named]
     return ["fit", "predict", "gradient", *named]
 
 
@@ -279,5 +282,6 @@ def _is_enough(piece: Piece, role: str, takes: set[str]) -> bool:
         return takes - _INCIDENTAL <= {"r2", "X", "y"}
     if derived:
         alone = not coefficients or "penalty" in takes
-        return alone and (derived, data) in (({"predicted"}, {"y"}), ({"errors"}, set()))
+        has_own_targets = bool(piece.fitted and piece.named_role) and not data
+        return alone and (has_own_targets or (derived, data) in _COMPARED)
     return has_model and (has_both or (bool(piece.fitted) and not data))

@@ -68,6 +68,9 @@ def _repeated(edits: list[Edit]) -> Iterator[Edit]:
         elif edit.kind == Kind.OVERWRITING:
             (block, _), new = edit.changes[0]
             groups[id(block), edit.says, sign(new.value)].append(edit)
+        elif edit.kind == Kind.ACCUMULATING:
+            (block, _), _ = edit.changes[0]
+            groups[id(block), edit.says].append(edit)
     for group in {tuple(map(id, each)): each for each in groups.values() if each[1:]}.values():
         first, says = group[0], f"{group[0].says} (this slip is repeated further on)"
         # Made all over a formula, a loose operation can turn it into quite another right one.

@@ -36,7 +36,7 @@ def storage(site: Site, scope: Scope) -> Iterator[Edit]:
             says = f"{does}, where the formula {_UPDATES[other]} it"
             yield site.edit(Rank.SWAP, says, parsed(f"{target} {other}= {value}"), A=node.value)
         says = f"`{now}=` builds on the old value of {{A}}, which should be replaced"
-        yield site.edit(Rank.SWAP, says, parsed(f"{target} = {value}"), A=target)
+        yield site.edit(Rank.SWAP, says, parsed(f"{target} = {value}"), Kind.ACCUMULATING, A=target)
         says = f"`{now}=` works in place, so it also changes whatever shares the array {{A}}"
         yield site.edit(Rank.SWAP, says, parsed(f"{target} = {target} {now} {value}"), A=target)
     elif isinstance(node, ast.Assign):

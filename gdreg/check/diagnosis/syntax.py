@@ -38,6 +38,7 @@ class Kind(Enum):
     NO_TERM = auto()  # or no factor, where any variable of the function might be the one
     NO_FEATURE = auto()  # as a factor. It can be supplied early, but is missed where it is used
     OVERWRITING = auto()  # `=` where `+=` or `-=` is meant
+    ACCUMULATING = auto()  # the reverse
     INTEGERS = auto()  # an array of them, in which fractions are stored
     NOT_A_COPY = auto()
     NEVER_RESET = auto()

@@ -2,6 +2,7 @@
 
 import ast
 import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -10,13 +11,17 @@ from gdreg.check import faults
 from gdreg.check.answers import close
 from gdreg.check.descents.snapshots import columns_in, snapshot
 from gdreg.check.descents.tracks import Track, data_sets
-from gdreg.check.diagnosis.findings import Finding
-from gdreg.check.diagnosis.syntax import text
+from gdreg.check.descents.watching import GLANCE
+from gdreg.check.diagnosis.findings import Finding, Slip
+from gdreg.check.diagnosis.locate import Search
+from gdreg.check.diagnosis.syntax import Edit, Rank, text
+from gdreg.check.faults import Wrong
 from gdreg.check.forms import is_scaled
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.loops import OwnRun
 from gdreg.check.scripts.running import Script, where
+from gdreg.check.scripts.units import meant_scaling
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names, names_set
 from gdreg.check.suspects import finding_for
@@ -53,6 +58,25 @@ def scaled_by_rows(run: OwnRun, track: Track) -> Finding | None:
     scalers = [n for n in lead if re.search(idioms.STATISTIC, run.script.excerpt([n]).code)]
     said = "Each row is scaled by its own statistics, where each column should be by its own."
     return _pointing_at([*scalers, run.step.node][0], Finding(said, label="wrong scaling"))
+
+
+def scaling_slips(run: OwnRun, track: Track) -> list[Slip]:
+    """Wherever the scaling is written, its slip shows in the features that the descent is given."""
+    if run.script.files.is_made_up or not re.search(f"{idioms.STATISTIC}|var\\(", run.piece.code):
+        return []
+    meant = meant_scaling(run.script, run.step, track.features)
+    if meant is None:
+        return []
+
+    def is_mended(edit: Edit) -> bool:
+        with suppress(Wrong):
+            start = run.watch(GLANCE).outermost.snapshots[0]
+            return any(close(column, meant) for column in columns_in(start))
+        return False
+
+    sources = [each for each in run.piece.sources if each.may_edit]
+    search = Search(sources, [is_mended], ranks=[rank for rank in Rank if rank < Rank.LOOSE])
+    return run.script.locate(search, run.step.variables)
 
 
 def targets_among_features(run: OwnRun, track: Track) -> Finding | None:

@@ -46,6 +46,8 @@ def ends_at_answer(run: OwnRun) -> bool:
                 continue
             if np.isclose(ends[:, None], theta, _AT, 0).any(axis=0).all():
                 return True
+            if np.isclose(ends[:, None], -theta, _AT, 0).any(axis=0).all():
+                return False  # it adds the targets, which leaves errors of the same sizes
             # A loop over the rows is left with the last row's error.
             pairs = product(moved.values(), (errors, errors[-1:]))
             if any(close(abs(got), abs(due), _AT) for got, due in pairs):

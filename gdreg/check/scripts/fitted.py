@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gdreg.check.answers import numbers
+from gdreg.check.answers import close, numbers
 from gdreg.check.diagnosis.locate import Search
 from gdreg.check.diagnosis.syntax import Edit, sign, text
 from gdreg.check.reference import Array
@@ -71,6 +71,19 @@ class Aftermath(NamedTuple):
             each.name == value.name and value.name in free_names(each.node) for each in later
         )
 
+    def is_unfinished(self, value: Value) -> bool:
+        """Whether it is the start of a longer sum, whose other terms have coefficients in them."""
+        if value.name.isidentifier() or value.weights is None:
+            return False
+        beside = (each for each in self.values if each.node is value.node)
+        sums = (v for v in beside if v.name.isidentifier() or v.name.startswith(value.name))
+        return any(
+            close(each.weights[:, 0], value.weights[:, 0])
+            and not close(each.weights, value.weights)
+            for each in sums
+            if each.weights is not None
+        )
+
 
 def aftermath(script: Script, fit: Fit) -> Aftermath | None:
     """None if nothing follows, or the coefficients are not all among the script's variables."""
@@ -106,7 +119,8 @@ def _copied(variables: Namespace, read: set[str]) -> Namespace:
 
 def _moved(value: Any, old: Array, new: Array, found: set[int], depth: int = 3) -> Any:
     """The value with new coefficients in place of any old ones, whose numbers go into `found`."""
-    is_array = isinstance(value, np.ndarray) and value.dtype.kind == "f"
+    is_array = isinstance(value, np.ndarray) or type(value).__name__ == "Series"
+    is_array = is_array and value.dtype.kind == "f"
     if isinstance(value, float | np.floating) or (is_array and 0 < value.size <= len(old)):
         matches = np.isclose(np.asarray(value).reshape(-1, 1), old, 1e-9, 0)
         if not matches.any(axis=1).all():
@@ -149,7 +163,7 @@ def _products(
     parts = list(ast.walk(node.value))[1:] if isinstance(node, ast.Assign) else []
     for part in parts:
         is_call = isinstance(part, ast.Call) and re.search(r"(dot|predict\w*)$", text(part.func))
-        if is_call or (isinstance(part, ast.BinOp) and sign(part) in ("@", "+")):
+        if is_call or (isinstance(part, ast.BinOp) and sign(part) in ("@", "+", "-")):
             with suppress(Exception):
                 yield (node, text(part)), eval(text(part), script.namespace | variables)
 

@@ -36,6 +36,7 @@ def pairs(script: Script, after: Aftermath) -> Iterator[Pair]:
     linear = [each.values for each in after.values if each.weights is not None]
     predictions: list[tuple[Array, Array | None]] = [(v, None) for v in linear if v.size > 1]
     predictions += [(design @ fit.theta, design) for design in _designs(after, still)]
+    predictions += [(each, None) for each in _inside_errors(after)]
     columns = [fit.y, *columns_in(still)]
     targets = [y for y in columns if not any(np.array_equal(y, x) for x in fit.design.T)]
     for y in (each for each in targets if len(each) == len(fit.y) and np.isfinite(each).all()):
@@ -47,6 +48,13 @@ def pairs(script: Script, after: Aftermath) -> Iterator[Pair]:
         for y in targets:
             if len(y) == len(predicted) and np.ptp(y) and not np.array_equal(y, predicted):
                 yield Pair(y, predicted, design)
+
+
+def _inside_errors(after: Aftermath) -> Iterator[Array]:
+    """The predictions that go into a variable of errors, and have none of their own."""
+    for weights in (each.weights for each in after.values if each.weights is not None):
+        if after.fit.has_intercept and len(weights) > 1 and np.allclose(abs(weights[:, 0]), 1):
+            yield weights @ after.fit.theta * np.sign(weights[:, 0])
 
 
 def _designs(after: Aftermath, still: Snapshot) -> Iterator[Array]:

@@ -17,7 +17,7 @@ from gdreg.check.descents.snapshots import snapshot
 from gdreg.check.diagnosis.findings import Finding
 from gdreg.check.diagnosis.syntax import is_number, text
 from gdreg.check.faults import NEW_ROWS, OTHER_UNITS
-from gdreg.check.forms import is_scaled
+from gdreg.check.forms import is_scaled, mistaken_scalings
 from gdreg.check.reference import Array
 from gdreg.check.scripts.conversions import wrong_conversion
 from gdreg.check.scripts.fitted import Aftermath, Fit, Value, search_for
@@ -55,7 +55,9 @@ def exchanged(fit: Fit) -> Finding | None:
 
 
 def wrong_predictions(script: Script, after: Aftermath) -> Iterator[tuple[Value, Finding]]:
-    for value in (each for each in after.values if each.weights is not None):
+    for value in after.values:
+        if value.weights is None or after.is_unfinished(value):
+            continue
         if mistake := wrong_conversion(after, value):
             said, right = mistake
             yield value, finding_at(_holder(script, after, value, right), said, OTHER_UNITS)
@@ -152,7 +154,7 @@ def in_other_units(
         divisions = [node for node in own if " / " in text(node)]
         said = "nothing allows for the shift that the features were given before the fit."
         return finding_at([*intercepts, *divisions, value.node][0], said, OTHER_UNITS)
-    scalers = [node for node in own if re.search(r" - .* / ", text(node))]
+    scalers = [node for node in own if re.search(r" [-+] .* / | - .*\) \* ", text(node))]
     if scalers and _is_scaled_otherwise(features, training * spread + centre, after.units, known):
         said = "a new row is not scaled in the same way as the training rows were."
         return finding_at(scalers[0], said, OTHER_UNITS)
@@ -178,6 +180,7 @@ def _is_scaled_otherwise(features: Array, raw: Array, units: Units, known: Array
     spreads = [raw.max(axis=0), np.ptp(raw, axis=0), raw.std(axis=0), raw.var(axis=0)]
     spreads = [each for each in spreads if not close(each, units.spread, 0.1)]
     ways = [*product(centres, [units.spread]), *product([units.centre], spreads)]
+    ways += [way for way in mistaken_scalings(*units[:2]) if not all(map(close, way, units))]
     is_plain = np.isin(features.round(6), (-1, 0, 1)).all()  # as the ends of a range are
     return not is_plain and any(_are_among(features * s + c, known) for c, s in ways)
 

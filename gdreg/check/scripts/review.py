@@ -179,6 +179,10 @@ class ScriptReview:
             if finding := check(run, track):
                 self.fail("data", run.step.node, finding)
                 return
+        if not self.verdicts.any_failed and (slips := design.scaling_slips(run, track)):
+            finding = Finding("The features are not scaled by their own mean and spread, or range.")
+            self.fail("data", run.step.node, finding, slips)
+            return
         may_lack_ones = not track.has_intercept and not self.script.files.is_made_up
         may_lack_ones = may_lack_ones and not design.has_mean_for_intercept(run, track)
         if may_lack_ones and design.needs_intercept(track.design, track.y):

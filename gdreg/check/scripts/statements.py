@@ -19,6 +19,8 @@ _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 SCALING = r"\(?([\w.]+) [-+] .+ //? "  # the form of one; the group is what it scales
 _FITS = rf"{idioms.SOLVING}|(?s:\b(for|while) .* -=? .* \* )"
 _LATE_ENTRY = r"\[[-\d, ]*\b([5-9]|\d\d+)[],]"  # of a history, which a run cut short has not
+_DOES_MORE = r"\b(for|while|break|continue)\b|(fit|train)\w*\("  # than report
+_MOST_UNROLLED = 4
 _MOST_NUMBERS = 5  # in a statement that is a formula, and not data
 
 
@@ -55,6 +57,7 @@ def script_of(block: Sequence[Any], mains: Collection[str]) -> list[Any]:
         n.name for n in block if isinstance(n, ast.FunctionDef) and re.search(_FITS, text(n))
     }
     numbers = count(1)
+    script.body = [each for node in script.body for each in _unrolled(node, fitters)]
     _rewrite(script.body, numbers)
     script.body = [each for node in script.body for each in _hoisted(node, fitters, numbers)]
     statements = [node for node in script.body if not isinstance(node, ast.Pass)]
@@ -71,6 +74,22 @@ def _body(function: Any) -> list[Any]:
     """Its statements, after some that give its parameters their defaults."""
     pairs = zip(function.args.args[::-1], function.args.defaults[::-1], strict=False)
     return [*(assignment(a.arg, value) for a, value in pairs), *function.body]
+
+
+def _unrolled(node: Any, fitters: Collection[str]) -> list[Any]:
+    """A loop that reports on each of a few models or sets of rows, as loose statements."""
+    items = getattr(node.iter, "elts", []) if isinstance(node, ast.For) and not node.orelse else []
+    if not 0 < len(items) <= _MOST_UNROLLED or not all(map(free_names, items)):
+        return [node]
+    body = "\n".join(map(text, node.body))
+    if re.search(_DOES_MORE, body) or free_names(node) & set(fitters):
+        return [node]
+    found = []
+    for item in items:
+        start = assignment("", item)
+        start.targets = [deepcopy(node.target)]
+        found += [start, *deepcopy(node.body)]
+    return found
 
 
 def _rewrite(block: list[Any], numbers: Iterator[int], is_in_loop: bool = False) -> None:
