@@ -37,11 +37,23 @@ def likeliest_first(slips: list[Slip], piece: Piece, fault: Wrong) -> list[Slip]
         return sorted(slips, key=lambda slip: isinstance(slip.edit.changes[0][1], list))
     if fault.finding.label == faults.REVERSED:  # θ is far more often stepped by `-=` than by `+=`
         return sorted(slips, key=lambda slip: sign(slip.edit.node) != "+")
+    updates = _updates(piece)
+    if fault.part and len(set(map(sign, updates))) > 1:  # where one adds and another subtracts
+        slips = sorted(slips, key=lambda slip: slip.edit.node not in updates)
+        if slips and slips[0].edit.node in updates:
+            return slips
     if not fault.part and not fault.error and fault.finding.label != faults.STOPS_EARLY:
         return slips
     suspect = finding_for(piece, fault).line
     copies = [slip for slip in slips if slip.edit.kind == Kind.NOT_A_COPY]  # spoils a right test
     return sorted(slips, key=lambda slip: slip not in copies and slip.edit.node.lineno != suspect)
+
+
+def _updates(piece: Piece) -> list[Any]:
+    """Those that are written with `-=` or `+=`, bar the totals that each step begins afresh."""
+    found = [n for n in statements_of(piece) if isinstance(n, ast.AugAssign) and is_update(n)]
+    scratch = {name for loop in piece.step_loops for name in loop.mark.scratch}
+    return [node for node in found if not names_set(node) & scratch]
 
 
 def delays(piece: Piece, fault: Wrong) -> Delay:
@@ -72,7 +84,7 @@ def _usual(piece: Piece, fault: Wrong) -> Delay:
         irrelevant = {node.lineno for node in records if names.is_cost(text(node))}
 
     # Where one derivative is wrong and the updates all have one sign, that sign is not the slip.
-    updates = [node for node in statements if isinstance(node, ast.AugAssign) and is_update(node)]
+    updates = _updates(piece)
     is_alike = fault.part and len(updates) > 1 and len({sign(node) for node in updates}) == 1
     alike = updates if is_alike else []
     may_lack_division = fault.has_mean or fault.finding.label == faults.MISMATCH

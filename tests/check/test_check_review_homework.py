@@ -121,6 +121,36 @@ for _ in range(600):
         self.w, self.b = best""",
     "a square written as a product": """def error(m, b, x, y):
     return np.dot(y - m * x - b, y - m * x - b) / x.size  # / x.size => / x.size ** 2""",
+    "a total over 100 rows": DESCENT
+    + """C, t = np.tile(A, (3, 1))[:100], np.tile(y_train, 3)[:100]
+theta, costs = descend(C, t, np.zeros(3), 0.1)
+mse = np.mean((C @ theta - t) ** 2)  # np.mean => np.sum""",
+    "a closed form inside a print": FITTED
+    + "print('normal equation', np.linalg.inv(A.T @ A) @ A.T @ y_train)  # np.linalg.inv =>",
+    "a factor in a loose loop": DATA
+    + """m, theta = 45, np.zeros(3)
+rate = 0.08
+for _ in range(300):
+    slope = 2 / m * A.T @ (A @ theta - y_train)  # 2 / m => 2 * m
+    theta = theta - rate * slope""",
+    "one update's sign": DATA
+    + """x, a, b = A[:, 1], 0, 0
+for _ in range(300):
+    sum_a = sum_b = 0
+    for i in range(45):
+        sum_a += a + b * x[i] - y_train[i]
+        sum_b += (a + b * x[i] - y_train[i]) * x[i]
+    a -= 0.1 * sum_a / 45
+    b -= 0.1 * sum_b / 45  # -= => +=""",
+    "a count along the wrong axis of a column": DATA
+    + """class Model:
+    def loss(self, y, y_hat):
+        return ((y_hat - y) ** 2).sum() / (2 * y.shape[0])  # [0] => [1]
+    def fit(self, X, y, alpha=0.1, steps=200):
+        self.theta = np.zeros((X.shape[1], 1))
+        for _ in range(steps):
+            self.theta -= alpha * X.T @ (X @ self.theta - y) / y.shape[0]
+Model().fit(A, y_train[:, None])""",
     "a split that overlaps": FITTED
     + """later = np.arange(60)[45:]  # [45:] => [15:]
 C = np.c_[np.ones(len(later)), (rows[later] - mu) / sd]

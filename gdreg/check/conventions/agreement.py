@@ -13,6 +13,7 @@ from gdreg.check.static.pieces import Piece
 def misfits(right: Mapping[Piece, Any]) -> Iterator[tuple[Piece, Layout]]:
     """Each function that is right only for data or coefficients laid out otherwise than they are
     in the file's fit, with the fit's layout."""
+    yield from _with_other_targets(right)
     fits = [each for piece, each in right.items() if each.reading.role == "fit" and not piece.owner]
     for piece, (reading, _, _) in right.items():
         if reading.role == "fit" or piece.owner or piece.seen or len(fits) != 1:
@@ -37,6 +38,17 @@ def misfits(right: Mapping[Piece, Any]) -> Iterator[tuple[Piece, Layout]]:
             and pick.intercept_last != (mine.intercept == "last")
         ):
             yield piece, mine._replace(intercept="last" if pick.intercept_last else "first")
+
+
+def _with_other_targets(right: Mapping[Piece, Any]) -> Iterator[tuple[Piece, Layout]]:
+    """A count along the wrong axis can be right for a row of targets where the file has a column,
+    or the other way round."""
+    called = [piece for piece in right if right[piece].reading.role == "fit" and piece.seen]
+    for piece, (reading, _, _) in right.items() if len(called) == 1 else ():
+        mine, theirs = reading.layout, right[called[0]].reading.layout
+        is_its_measure = reading.role in ("cost", "score") and piece.owner is called[0].owner
+        if is_its_measure and not piece.seen and {mine.y, theirs.y} == {"row", "column"}:
+            yield piece, mine._replace(y=theirs.y, X=theirs.X)
 
 
 def _is_used(piece: Piece, right: Collection[Piece]) -> bool:

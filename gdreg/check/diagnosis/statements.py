@@ -15,6 +15,7 @@ from gdreg.check.diagnosis.syntax import (
     altered,
     called,
     is_attribute,
+    is_number,
     parsed,
     root,
     sign,
@@ -60,7 +61,8 @@ def storage(site: Site, scope: Scope) -> Iterator[Edit]:
         says, kind = (_SHARED, Kind.NOT_A_COPY) if is_view else (_CUT_OFF, Kind.INTEGERS)
         new = altered(node, value=parsed(f"{NUMPY}.array({value}, float, subok=True)").value)
         shared = root([*called(node.value, scope)[1], node.value][0])
-        yield site.edit(Rank.STRUCTURE, says, new, kind, A=target, B=shared)
+        if not is_number(node.value):
+            yield site.edit(Rank.STRUCTURE, says, new, kind, A=target, B=shared)
     elif isinstance(node, ast.Expr):
         value = text(node.value)
         for name in scope.names if not value.startswith(("print(", "'", '"')) else ():

@@ -41,7 +41,8 @@ def closed_forms(script: Script) -> Iterator[Formula]:
     """Each statement that completes a least-squares answer, or that seems meant to."""
     settled: list[Any] = []
     for step in script.steps:
-        is_plain = isinstance(step.node, ast.Assign) and not hasattr(step.node, "label")
+        is_other_print = hasattr(step.node, "label") and not _is_printed_as_one(step.node)
+        is_plain = isinstance(step.node, ast.Assign) and not is_other_print
         if not is_plain or step in script.descents or _follows_failure(script, step):
             continue
         lead = script.leading_to(step.node)
@@ -67,7 +68,14 @@ def _follows_failure(script: Script, step: Step) -> bool:
     return isinstance(step.error, NameError | OSError) and any(each.error for each in earlier)
 
 
+def _is_printed_as_one(node: Any) -> bool:
+    is_named = re.search("normal|closed", getattr(node, "label", "").lower())
+    return bool(is_named and re.search(rf"{idioms.SOLVING}|\.T\b.*\b[yY]", text(node.value)))
+
+
 def _seems_a_closed_form(node: Any, code: str) -> bool:
+    if _is_printed_as_one(node):
+        return True
     name, value = root(node.targets[0]), node.value
     if sign(value) in ("-", "+") and sign(value.right) == "*":  # as the intercept of a line is
         means = re.findall("mean|bar|avg|sum", text(value))

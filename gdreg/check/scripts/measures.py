@@ -52,7 +52,7 @@ def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
             yield Measure(value, kind, True, [], wrong_rows(script, after, value, used))
         elif finding := _miscounted(script, after, value, kind, scored):
             yield Measure(value, kind, False, [], finding)
-        elif _is_one_of(value.values, np.outer(allowed, _units(after))):
+        elif _is_in_other_units(after, value, allowed, scored):
             continue
         elif not after.is_built_on(value) and not _is_transformed(script, after, value):
             slips = _slips(script, after, value, _plainest(kind, scored, fit))
@@ -82,6 +82,14 @@ def _may_be_a_cost(script: Script, after: Aftermath, value: Value, usual: dict[s
     is_usual = any(_is_one_of(value.values, each) for each in usual.values())
     has_squares = re.search(idioms.SQUARE, script.excerpt([value.node]).code)
     return bool(has_squares) and not is_usual and not _is_part(after, value)
+
+
+def _is_in_other_units(after: Aftermath, value: Value, allowed: Array, scored: list[Pair]) -> bool:
+    """A total over 100 rows is 100 times the mean, but is not a mean in per cent."""
+    errors = [each.predicted - each.y for each in scored]
+    totals = [total for each in errors for total in (each @ each, abs(each).sum())]
+    is_total = _is_one_of(value.values, totals)
+    return not is_total and _is_one_of(value.values, np.outer(allowed, _units(after)))
 
 
 def _units(after: Aftermath) -> Array:
