@@ -102,6 +102,7 @@ def adjusted_r_squareds(r_squared: float, m: int, features: int) -> list[float]:
 def scalings(values: Array) -> dict[str, tuple[Any, Any]]:
     """The usual ways to scale columns: what is subtracted, and what the rest is divided by."""
     mean, low, span = values.mean(axis=0), values.min(axis=0), np.ptp(values, axis=0)
+    lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75], axis=0)
     return {
         "standardising": (mean, values.std(axis=0)),
         "standardising (ddof 1)": (mean, values.std(axis=0, ddof=1)),
@@ -112,6 +113,7 @@ def scalings(values: Array) -> dict[str, tuple[Any, Any]]:
         "scaling by the largest size": (0 * mean, abs(values).max(axis=0)),
         "scaling by the mean and the largest value": (mean, values.max(axis=0)),
         "scaling by the norm": (0 * mean, np.linalg.norm(values, axis=0)),
+        "scaling by the median and the quartiles": (median, upper - lower),
         "centring": (mean, 1 + 0 * mean),
     }
 

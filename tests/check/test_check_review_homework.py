@@ -151,6 +151,9 @@ for _ in range(300):
         for _ in range(steps):
             self.theta -= alpha * X.T @ (X @ self.theta - y) / y.shape[0]
 Model().fit(A, y_train[:, None])""",
+    "a score of some of the errors": FITTED
+    + """miss = np.vstack([A, B]) @ theta - prices
+print("test MSE", np.mean(miss[45:] ** 2))  # np.mean => np.sum""",
     "a split that overlaps": FITTED
     + """later = np.arange(60)[45:]  # [45:] => [15:]
 C = np.c_[np.ones(len(later)), (rows[later] - mu) / sd]
@@ -256,6 +259,42 @@ print("test MAE", np.mean([abs(w * z(a) + b - y) for a, y in zip(areas, y_test)]
     "a prediction that is converted back inside a score": FITTED
     + """slopes = theta[1:] / sd
 mse = np.mean((rows[45:] @ slopes + theta[0] - slopes @ mu - y_test) ** 2)""",
+    "targets that are typed into a score": FITTED
+    + """new = np.c_[np.ones(2), (np.array([[90.0, 30], [150, 44]]) - mu) / sd]
+print("test MAE", np.mean(abs(new @ theta - np.array([170, 290]))))""",
+    "rows that a function prepares, with one column left unscaled": DESCENT
+    + """def prepared(table):
+    return np.c_[np.ones(len(table)), (table - [mu[0], 0]) / [sd[0], 40]]
+theta, costs = descend(prepared(rows[:45]), y_train, np.zeros(3), 0.3, 9000)
+print("test cost", cost(prepared(rows[45:]), y_test, theta))""",
+    "a class that scales each row as it comes to it": """class Model:
+    def __init__(self, X, y):
+        self.X, self.y, self.w, self.b = X, y, np.zeros(X.shape[1]), 0.0
+        self.low, self.span = X.min(axis=0), np.ptp(X, axis=0)
+    def scale(self, X):
+        return (X - self.low) / self.span
+    def predict(self, X):
+        return self.scale(X) @ self.w + self.b
+    def train(self, lr, epochs):
+        for _ in range(epochs):
+            error = self.predict(self.X) - self.y
+            self.w = self.w - lr * error @ self.scale(self.X) / len(error)
+            self.b = self.b - lr * error.mean()""",
+    "a unit that is a power of ten": DATA
+    + """import math
+class Line:
+    def __init__(self, x, y):
+        self.x = x / 10 ** math.ceil(math.log10(max(x)))
+        self.y = y / 10 ** math.ceil(math.log10(max(y)))
+        self.m = self.b = 0.0
+    def train(self, rate, steps):
+        for _ in range(steps):
+            error = self.m * self.x + self.b - self.y
+            self.m, self.b = self.m - rate * np.mean(error * self.x), self.b - rate * error.mean()
+Line(rows[:, 0], prices).train(0.9, 100)""",
+    "a scaling by the quartiles": """def robust_scale(X):
+    lower, upper = np.percentile(X, [25, 75], axis=0)
+    return (X - np.median(X, axis=0)) / (upper - lower)""",
     "a permutation test": FITTED
     + """null = [descend(A, rng.permutation(y_train), np.zeros(3), 0.1)[0] for _ in range(9)]""",
     "a penalty that is called decay": """def train(X, y, decay, lr=0.1, epochs=100):

@@ -123,8 +123,11 @@ def works_on_unseen_data(piece: Piece, attempt: Attempt) -> bool:
     """Whether trials cannot show all that the code works on, so that no edit proves a slip.
 
     It may take its data from globals, of which only some have names that gdreg knows. Or it may
-    be one step of a class that keeps its data scaled."""
+    be one step of a class that keeps its data scaled. Or it may take logs, which need data that is
+    all above zero."""
     reading, fault = attempt.reading, attempt.fault
+    if "domain error" in str(fault.error) and re.search(r"\blog\d*\(", piece.code):
+        return True
     outside = {each.name for each in piece.parameters if each.place == "global"}
     unknown = piece.globals_used - {each.name for each in piece.parameters}
     takes_outside = any(reading.meanings[name] in ("X", "y", "theta", "w") for name in outside)

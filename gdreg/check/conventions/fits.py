@@ -1,8 +1,10 @@
 """Whether a function or a class that fits is right: a closed form by its answer, and a descent by
 its steps and by what it makes of them."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,7 @@ from gdreg.check.faults import (
     wrong,
     wrong_penalty,
 )
+from gdreg.check.forms import scalings
 from gdreg.check.samples import Sample, sample
 from gdreg.check.static import names
 
@@ -142,7 +145,7 @@ def _followed(trial: Trial, data: Sample, settings: Settings) -> tuple[Followed,
 
     done = trial.run(data, settings)
     if done.log and (trial.piece.step_loops or _has_updates(done.log, data)):
-        followed = follow(done.log, context, longer)
+        followed = _follow_scaled(trial, done.log, context, longer)
         return followed, done if followed.route else trial.run(data, _settings(data, LONG))
 
     def by_calls(trial: Trial) -> Followed:
@@ -152,6 +155,25 @@ def _followed(trial: Trial, data: Sample, settings: Settings) -> tuple[Followed,
     if trial.piece.predict:  # its model must be the one after the last of those calls
         done = trial.run(data, settings._replace(steps=_CALLS))
     return followed, done._replace(log=None)
+
+
+def _follow_scaled(
+    trial: Trial, log: Log, context: Context, longer: Callable[[int], Log | None]
+) -> Followed:
+    """Code that scales each row as it comes to it has no variable that holds what it fits."""
+    try:
+        return follow(log, context, longer)
+    except Wrong as fault:
+        may_scale = trial.piece.hints.scales and trial.layout.ones != "given"
+        if trial.fault or not may_scale or not fault.is_unexplained:
+            raise
+        (given,) = context.known
+        tables = [(given.columns - c) / s for c, s in scalings(given.columns).values()]
+        targets = [given.y, *((given.y - c) / s for c, s in scalings(given.y).values())]
+        scaled = [DataSet(X, y, -1) for X, y in product(tables, targets)]
+        with suppress(Wrong):
+            return follow(log, context._replace(known=[given, *scaled]), longer)
+        raise fault from None
 
 
 def _has_updates(log: Log, data: Sample) -> bool:

@@ -90,7 +90,8 @@ def _scaling(weights: Array, fitted: Array, given: Array, piece: Piece) -> str:
         for words, usual in scalings(values).items():
             if close(np.array([centre, spread]), np.array(usual), 1e-4):
                 return words
-    is_fixed = all(np.isclose(each, [0, *piece.literals]).any() for each in (abs(centre), spread))
+    fixed = [0, *piece.literals, *10.0 ** np.arange(-3, 4)]
+    is_fixed = all(np.isclose(each, fixed).any() for each in (abs(centre), spread))
     if piece.hints.scales and not is_fixed:
         text = "The columns that it fits are not scaled each by its own mean and spread, or range."
         raise wrong(Grade.VALUES, text, "wrong scaling")

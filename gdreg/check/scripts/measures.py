@@ -22,6 +22,7 @@ from gdreg.check.suspects import having, statements_of
 
 _KINDS = (names.R2, names.ADJUSTED_R2, names.RMSE, names.MAE, names.MSE, names.ANY_COST)
 _UNITS = 10.0 ** np.array([-6, -3, -2, 2, 3, 6])  # such as thousands, or per cent
+_LOOSE_MENDS = r"^len\(|\.ravel\(\)$|\[:, None]$|^\(\w+\)\.sum\(|^1 - "
 _TRANSFORMS = r"\b(exp|expm1|log\w*|clip|maximum|rint|inverse_transform)\(|\b10(\.0)? \*\* "
 
 
@@ -152,12 +153,24 @@ def _formulas(kind: str, pair: Pair, fit: Fit) -> list[Any]:
 def _slips(
     script: Script, after: Aftermath, value: Value, allowed: Array, only_brackets: bool = False
 ) -> list[Slip]:
+    search = search_for(script, after, value, lambda got: _is_one_of(got, allowed))
+    subscripts = (
+        n for each in search.sources for n in ast.walk(each.tree) if isinstance(n, ast.Subscript)
+    )
+    indices = {node for each in subscripts for node in ast.walk(each.slice)}
+
     def delay(edit: Edit) -> int | None:
-        """To strike out a part, or to bring in any variable at all, would turn many a right
-        measure of another kind into a plain one."""
         if only_brackets:
             return 0 if edit.kind == Kind.BRACKETS else None
-        return None if edit.rank == Rank.DETAIL or edit.kind == Kind.NO_TERM else 0
+        return 0 if _is_of_the_formula(edit) and edit.node not in indices else None
 
-    search = search_for(script, after, value, lambda got: _is_one_of(got, allowed))
     return script.locate(search._replace(delay=delay), after.end)
+
+
+def _is_of_the_formula(edit: Edit) -> bool:
+    """To strike out a part, to shift a value or to bring in any variable at all would turn many a
+    right measure, of another kind or of rows that gdreg has not found, into a plain one."""
+    if edit.rank < Rank.LOOSE:
+        return edit.rank != Rank.DETAIL
+    is_usual = re.search(_LOOSE_MENDS, str(edit.changes[0][1])) and edit.kind != Kind.NO_TERM
+    return bool(is_usual or edit.renames or edit.kind == Kind.NO_DIVISION)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,6 +49,19 @@ def pairs(script: Script, after: Aftermath) -> Iterator[Pair]:
         for y in targets:
             if len(y) == len(predicted) and np.ptp(y) and not np.array_equal(y, predicted):
                 yield Pair(y, predicted, design)
+                for rows in _parts(after, len(y)) if design is None else ():
+                    yield Pair(y[rows], predicted[rows], None)
+
+
+def _parts(after: Aftermath, count: int) -> Iterator[Any]:
+    """Of errors for all the rows, the script may score some at a time, as in `errors[80:]`."""
+    for source, _ in picked(after.statements, after.end):
+        with suppress(Exception):
+            rows = np.arange(count)[
+                eval(f"np.s_[{source.partition('[')[2]}", after.end | {"np": np})
+            ]
+            if 1 < len(rows) < count:
+                yield rows
 
 
 def _inside_errors(after: Aftermath) -> Iterator[Array]:
