@@ -92,7 +92,7 @@ def suspects(piece: Piece, fault: Wrong) -> list[Any]:
         case faults.WRONG_HISTORY:
             filling = [n for n in statements if any(name in text(n) for name in fault.about)]
             filling = having(filling, r"^(?!return |print\()(?!.*\[]$)")
-            return having(statements, idioms.SQUARE) + filling[::-1]
+            return having(filling, idioms.TOTAL) + having(statements, idioms.SQUARE) + filling[::-1]
         case faults.UNUSED_INTERCEPT:
             return [node for node in having(statements, r"dot\(| @ | \* ") if not is_update(node)]
         case faults.WRONG_PENALTY:

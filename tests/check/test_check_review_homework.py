@@ -154,6 +154,20 @@ Model().fit(A, y_train[:, None])""",
     "a score of some of the errors": FITTED
     + """miss = np.vstack([A, B]) @ theta - prices
 print("test MSE", np.mean(miss[45:] ** 2))  # np.mean => np.sum""",
+    "a gradient that comes with the cost": """def propagate(W, b, X, Y):
+    dZ, m = W @ X + b - Y, X.shape[1]
+    cost = np.sum(dZ ** 2) / (2 * m)
+    return {"dW": dZ @ X.T / m, "db": np.sum(dZ) / m}, cost  # np.sum => np.mean""",
+    "the intercept's derivative, beside a right one for the slopes": """def backward(X, Y, Y_hat):
+    dZ, m = Y_hat - Y, Y.shape[1]
+    return {"dW": dZ @ X.T / m, "db": np.sum(dZ) / m}  # np.sum => np.mean""",
+    "a scaling of data that is made from columns": DATA
+    + """y = 2 * rows[:, 0] + rows[:, 1]
+t = (y - y.mean()) / y.std()  # - y.mean => + y.mean""",
+    "a mean error with no abs, where the noise is small": DESCENT
+    + """y = A @ [200, 50, -9] + rng.normal(0, 2, 45)
+theta, costs = descend(A, y, np.zeros(3), 0.1)
+mae = np.mean(np.abs(A @ theta - y))  # np.abs =>""",
     "a split that overlaps": FITTED
     + """later = np.arange(60)[45:]  # [45:] => [15:]
 C = np.c_[np.ones(len(later)), (rows[later] - mu) / sd]
@@ -295,6 +309,38 @@ Line(rows[:, 0], prices).train(0.9, 100)""",
     "a scaling by the quartiles": """def robust_scale(X):
     lower, upper = np.percentile(X, [25, 75], axis=0)
     return (X - np.median(X, axis=0)) / (upper - lower)""",
+    "the distance between two answers": DESCENT
+    + """Q, R = np.linalg.qr(A)
+exact = np.linalg.solve(R, Q.T @ y_train)
+theta, costs = descend(A, y_train, np.zeros(3), 0.1)
+print("distance", np.linalg.norm(theta - exact))""",
+    "a negative score": FITTED + "neg_mse = -np.mean((B @ theta - y_test) ** 2)",
+    "R-squared with a bar": FITTED
+    + """n, k = 45, 2
+R2_bar = 1 - (n - 1) / (n - k - 1) * np.mean((A @ theta - y_train) ** 2) / y_train.var()""",
+    "a score of each batch": FITTED
+    + """data = list(zip(np.vstack([A, B]), prices))
+for start in range(45, 60, 4):
+    batch = data[start:start + 4]
+    batch_mse = sum((x @ theta - y) ** 2 for x, y in batch) / len(batch)""",
+    "a baseline beside the model": FITTED
+    + """class MeanOnly:
+    def fit(self, X, y):
+        self.theta = np.r_[y.mean(), np.zeros(X.shape[1] - 1)]
+    def predict(self, X):
+        return X @ self.theta""",
+    "a summary that inverts a matrix": """class OLS:
+    def fit(self, X, y):
+        self.gram = X.T @ X
+        self.beta = np.linalg.solve(self.gram, X.T @ y)
+    def summary(self):
+        print(self.beta, np.diag(np.linalg.inv(self.gram)))""",
+    "a scaling by the columns of a global frame": DESCENT
+    + """import pandas as pd
+train, columns = pd.DataFrame(rows[:45], columns=["area", "age"]), ["area", "age"]
+def scale(frame):
+    return ((frame[columns] - train[columns].mean()) / train[columns].std()).to_numpy()
+theta, costs = descend(np.c_[np.ones(45), scale(train)], y_train, np.zeros(3), 0.1)""",
     "a permutation test": FITTED
     + """null = [descend(A, rng.permutation(y_train), np.zeros(3), 0.1)[0] for _ in range(9)]""",
     "a penalty that is called decay": """def train(X, y, decay, lr=0.1, epochs=100):

@@ -29,6 +29,8 @@ class Claim(IntEnum):
 def claim(piece: Piece, nearest: Sequence[Any]) -> Claim:
     if any(not each.is_right and each.fault.finding.label == HANDS_BACK for each in nearest):
         return Claim.NONE
+    if names.is_baseline(piece.name) and not piece.step_loops and not piece.mentions("inv|solve"):
+        return Claim.NONE
     found = _claim(piece, nearest)
     if not may_have_another_job(piece, nearest):
         return found

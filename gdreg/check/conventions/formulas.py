@@ -151,6 +151,8 @@ def score(trial: Trial) -> Right:
     for data in trial.samples():
         done = trial.run(data, PLAIN)
         outputs = [each for each in done.outputs.values() if each.is_returned]
+        if any(map(_is_derivative, outputs)):
+            raise wrong(Grade.RAISED, "It gives more than a score.", "")  # and is judged as that
         scores = {
             each.name: float(each.values.item())
             for each in outputs
@@ -220,6 +222,10 @@ def gradient(trial: Trial) -> Right:
 def _gradient(trial: Trial) -> Right:
     if not trial.pick:
         return _derivative(trial)
+    outputs = trial.run(trial.sample(0), PLAIN).outputs
+    unread = [each for key, each in outputs.items() if key not in trial.pick.keys]
+    if any(_is_derivative(each) and "b" in names.meanings(each.name) for each in unread):
+        raise wrong(Grade.RAISED, "It has a derivative for an intercept of its own.", "")
     factors = set()
     for data in trial.samples():
         got = trial.coefficients(data, PLAIN)
@@ -236,8 +242,7 @@ def _gradient(trial: Trial) -> Right:
         return Right("the gradient for one example")
     if trial.wanted.factor and trial.wanted.factor != factor and not trial.brief:
         raise mismatch(trial.wanted.factor, factor)
-    outputs = trial.run(trial.sample(0), PLAIN).outputs.values()
-    has_cost = any(names.is_objective(v.name) and v.values.size == 1 for v in outputs)
+    has_cost = any(names.is_objective(v.name) and v.values.size == 1 for v in outputs.values())
     if has_cost and not trial.brief:
         try:
             own = cost(trial).objective.factor

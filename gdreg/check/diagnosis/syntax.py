@@ -62,7 +62,10 @@ class Edit(NamedTuple):
         """Whether it only does away with a statement, or with all but a part of an expression."""
         new = self.changes[0][1]
         if isinstance(new, str):
-            new = parsed(new).value
+            try:
+                new = parsed(new).value
+            except SyntaxError:  # such as a bare slice, which no search can use
+                return False
         if not isinstance(new, ast.expr):
             return isinstance(new, ast.Pass)
         return any(text(new) == text(part) for part in list(ast.walk(self.node))[1:])

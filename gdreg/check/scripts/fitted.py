@@ -90,9 +90,11 @@ def aftermath(script: Script, fit: Fit) -> Aftermath | None:
     p = len(fit.theta)
     if p > _MOST_COEFFICIENTS or len(set(fit.theta)) < p or not np.isfinite(fit.theta).all():
         return None
-    # Near the answer but not at it, where several wrong formulas give the right number.
+    # Near the answer but not at it, where several wrong formulas give the right number; and within
+    # the noise, so that the errors still have both signs.
     best = least_squares(fit.design, fit.y)
-    steps = 0.1 * fit.y.std() / abs(fit.design).mean(axis=0) * np.linspace(1, 2, p)
+    noise = np.clip((fit.design @ best - fit.y).std(), 0.01 * fit.y.std(), fit.y.std())
+    steps = 0.1 * noise / abs(fit.design).mean(axis=0) * np.linspace(1, 2, p)
     thetas = [best + steps, *(best + steps + np.diag(steps)), best + 4 * steps]
     later = script.steps[script.steps.index(fit.step) + 1 :]
     read = {name for step in later for name in names_read(step.node, script.namespace)}

@@ -23,6 +23,7 @@ from gdreg.check.suspects import having, statements_of
 _KINDS = (names.R2, names.ADJUSTED_R2, names.RMSE, names.MAE, names.MSE, names.ANY_COST)
 _UNITS = 10.0 ** np.array([-6, -3, -2, 2, 3, 6])  # such as thousands, or per cent
 _LOOSE_MENDS = r"^len\(|\.ravel\(\)$|\[:, None]$|^\(\w+\)\.sum\(|^1 - "
+_SCORED = {"y", "predicted", "errors", "centre", "rows"}  # what a score may take for one another
 _TRANSFORMS = r"\b(exp|expm1|log\w*|clip|maximum|rint|inverse_transform)\(|\b10(\.0)? \*\* "
 
 
@@ -109,7 +110,9 @@ def _units(after: Aftermath) -> Array:
 
 
 def _plainest(kind: str, scored: list[Pair], fit: Fit) -> Array:
-    """What an edit must arrive at. The other forms of R-squared are too easily met by chance."""
+    """What an edit must arrive at. The other forms of R-squared are too easily met by chance, and
+    so is the score of a pair in which one is nothing like the other."""
+    scored = [each for each in scored if np.mean((each.predicted - each.y) ** 2) < 2 * each.y.var()]
     count = 1 if kind in (names.R2, names.ADJUSTED_R2) else None
     return np.array([value for pair in scored for value in _formulas(kind, pair, fit)[:count]])
 
@@ -173,4 +176,5 @@ def _is_of_the_formula(edit: Edit) -> bool:
     if edit.rank < Rank.LOOSE:
         return edit.rank != Rank.DETAIL
     is_usual = re.search(_LOOSE_MENDS, str(edit.changes[0][1])) and edit.kind != Kind.NO_TERM
-    return bool(is_usual or edit.renames or edit.kind == Kind.NO_DIVISION)
+    is_renamed = edit.renames and _SCORED & set(names.meanings(edit.renames[0]))
+    return bool(is_usual or is_renamed or edit.kind == Kind.NO_DIVISION)

@@ -18,6 +18,7 @@ from gdreg.check.diagnosis.errors import raised
 from gdreg.check.diagnosis.findings import Finding, Slip
 from gdreg.check.diagnosis.syntax import Kind
 from gdreg.check.faults import BROADCAST, LENGTHS, MISALIGNED, Wrong, is_of_shapes
+from gdreg.check.forms import is_scaled
 from gdreg.check.judge import Verdict, failed
 from gdreg.check.running import Endless, time_limit
 from gdreg.check.scripts import design, storage
@@ -171,7 +172,9 @@ class ScriptReview:
         if self.verdicts.all[name].status != "passed":
             return
         if followed.has_history and not self.verdicts.any_failed:
-            self.accept_cost(run, name)
+            self.vouch_for(run.used, "cost", f"the cost of the steps of {name}")
+        if is_scaled(track.features) and not self.verdicts.any_failed:
+            self.vouch_for(run.piece.family, "scale", f"the scaling of the features of {name}")
         checks = [design.scaled_by_rows, design.targets_among_features]
         if run.is_loose or not self.fits:  # or else it may be a permutation test of an earlier fit
             checks.insert(0, design.shuffled_apart)
@@ -207,13 +210,12 @@ class ScriptReview:
         is_wrongly_scaled = any(node in lead for node in self.wrong_formulas)
         return not (script.files.is_made_up or is_one_part or is_wrongly_scaled)
 
-    def accept_cost(self, run: OwnRun, name: str) -> None:
-        """If a run records its cost rightly, the one function that could give it is right."""
-        costs = {each.__qualname__ for each in run.used if names.role(each.__name__) == "cost"}
-        for cost in costs if len(costs) == 1 else ():
-            if cost in self.verdicts.all and self.verdicts.all[cost].status == "unchecked":
-                reading = f"{cost}: the cost of the steps of {name}"
-                self.verdicts.record(cost, Verdict("passed", reading=reading))
+    def vouch_for(self, functions: Sequence[Any], role: str, words: str) -> None:
+        """If a run's cost or scaling is right, so is the one function that could give it."""
+        found = {each.__qualname__ for each in functions if names.role(each.__name__) == role}
+        for name in found if len(found) == 1 else ():
+            if name in self.verdicts.all and self.verdicts.all[name].status == "unchecked":
+                self.verdicts.record(name, Verdict("passed", reading=f"{name}: {words}"))
 
     def reject(self, run: OwnRun, name: str, fault: Wrong) -> None:
         earlier = self.verdicts.all.get(name)

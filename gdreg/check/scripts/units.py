@@ -62,7 +62,7 @@ def _held(script: Script, step: Step, rows: int) -> list[Array]:
     parts = columns_in(snapshot(dict(picked(lead, step.variables)), labels))
     held = {each.tobytes(): each for each in chain(script.columns_until(step, labels), parts)}
     whole = (each for each in held.values() if len(each) >= rows and np.isfinite(each).all())
-    return [each for each in whole if np.ptp(each)]
+    return [each for each in whole if np.ptp(each) > 1e-9 * abs(each).max()]
 
 
 def _usual_scaling(feature: Array, columns: list[Array]) -> tuple[float, ...]:

@@ -1,7 +1,7 @@
 """The ways in which code spells an operation, as patterns for the text that `ast.unparse` gives."""
 
 SQUARE = (
-    r"\*\* 2|square\(|pow(er)?\(|\b(?P<squared>\w+)(\.T)?( @ | \* |\.dot\(|, )(?P=squared)\b"
+    r"\*\* 2|square\(|pow(er)?\(|\b(?P<squared>[^\W\d]\w*)(\.T)?( @ | \* |\.dot\(|, )(?P=squared)\b"
     r"|\((?P<error>[^,\n]+ - [^,\n]+?)(\)(\.T)?( @ | \* |\.dot)\(|, )(?P=error)\)"
 )
 TOTAL = r"sum\(|mean\(|average\(|dot\(| @ "

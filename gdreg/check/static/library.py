@@ -166,7 +166,8 @@ class Library:
         steps = any(re.match(r"(self\.\w+) (-=|= \1 -) ", each) for each in updates)
         if loops:
             return names.role(name) in ("", "gradient")
-        return (_solves(method) or steps) and not names.role(name)
+        keeps_result = re.search(r"return .|self\.\w+ = ", "\n".join(map(text, trees)))
+        return bool((_solves(method) and keeps_result) or steps) and not names.role(name)
 
     def measures(self, fit: Piece, fitted: Callable[..., Any]) -> Iterator[Piece]:
         """The methods of a class that give a cost or a score, or whose names say nothing."""

@@ -57,7 +57,7 @@ _FILLER = re.compile(
     "partial|temp|tmp|list|vec|vector|array|arr|matrix|mat|values|value|data|self|opt|hat"
 )
 _OBJECTIVE = r"cost|loss|objective|criterion|^j\b|\b(custo|cout|perte|perdida|verlust|koszt)\b"
-_ADJUSTED = r"\badj(ust|usted)?\b.*\br ?(2|sq)|\br ?(2|sq).*\badj|^adj(usted)?$"
+_ADJUSTED = r"\badj(ust|usted)?\b.*\br ?(2|sq)|\br ?(2|sq).*\b(adj|bar\b)|^adj(usted)?$"
 _ROLES = {
     "score": r"r2|r ?squared?|rsq|determination|\bscore|\brmse?\b|root (mean|mse)|\bmae\b"
     rf"|mean abs|{_ADJUSTED}",
@@ -88,7 +88,7 @@ _MEASURES = {
 }
 _DERIVED_MEASURES = (
     r"diff|gap|ratio|change|improve|base|adj|relative|percent|norm|log|reg|penal|total|sum|"
-    r"leave|\bloo|press"
+    r"leave|\bloo|press|\bneg"
 )
 _OTHER_MEASURES = re.compile(
     r"(abs|norm|log\w*)\(|val\b|val_|valid|test|mae|grad(?!es?\b)|best|prev|old|last|diff\b.*cost"
@@ -241,6 +241,11 @@ def _spaced(label: str) -> str:
 
 def is_another_model(identifiers: str) -> bool:
     return bool(_OTHER_MODELS.search(identifiers))
+
+
+def is_baseline(name: str) -> bool:
+    """Whether it is named as a model to beat, which ignores the features."""
+    return bool(re.search(r"baseline|dummy|\bnull\b|mean (only|model|pred)", " ".join(words(name))))
 
 
 def is_objective(name: str) -> bool:

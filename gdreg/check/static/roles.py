@@ -47,6 +47,8 @@ def by_form(piece: "Piece") -> str:
         return "fit"
     if re.search(r"r2_score\(|return 1(\.0)? - .* / |def \w*(evaluat|metric)", own):
         return "score"
+    if " - " in own and re.search(r"return .*\b(grads?|gradients?|d[wW]|dtheta)\b", own):
+        return "gradient"
     has_squares = re.search(rf"{idioms.SQUARE}|norm\(", own)
     if has_squares and " - " in own and 1 in piece.returned:
         return "cost"
