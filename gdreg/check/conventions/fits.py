@@ -251,7 +251,8 @@ def _check_draws(trial: Trial, data: Sample, followed: Followed) -> None:
     if trial.piece.hints.draws and route and left_out(route.batches, followed.track):
         steps = _DRAWS // len(route.batches) * PASSES
         longer, _ = _followed(trial, data, _settings(data, steps)._replace(rate=0.002))
-        if longer.route and (which := left_out(longer.route.batches, longer.track)):
+        drawn = longer.route.batches if longer.route else []
+        if sum(map(len, drawn)) > _DRAWS / 2 and (which := left_out(drawn, longer.track)):
             raise wrong(Grade.VALUES, f"{which} never drawn.", LEFT_OUT)
 
 

@@ -43,6 +43,8 @@ def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
     }
     for value in after.values:
         kind = names.measure(value.label)
+        if kind != names.R2 and (finding := _reversed(value, scored)):
+            yield Measure(value, names.R2, False, [], finding)
         if not kind and _may_be_a_cost(script, after, value, usual):
             slips = _slips(script, after, value, usual[names.MSE], only_brackets=True)
             yield Measure(value, names.ANY_COST, False, slips)
@@ -59,6 +61,22 @@ def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
         elif not after.is_built_on(value) and not _is_transformed(script, after, value):
             slips = _slips(script, after, value, _plainest(kind, scored, fit))
             yield Measure(value, kind, False, slips)
+
+
+def _reversed(value: Value, scored: list[Pair]) -> Finding | None:
+    """R-squared is the one score that changes if targets and predictions change places."""
+    for y, predicted, _ in filter(_is_plausible, scored) if value.values.size < 9 else ():
+        is_telling = predicted.std() and not np.isclose(predicted.var(), y.var(), 1e-4, 0)
+        unexplained = (1 - value.values) * predicted.var()
+        if is_telling and np.isclose(unexplained, np.mean((predicted - y) ** 2), 1e-6, 0).any():
+            said = "R-squared is worked out with the predictions in the place of the targets."
+            return finding_at(value.node, said, "the arguments are in the wrong order")
+    return None
+
+
+def _is_plausible(pair: Pair) -> bool:
+    """Whether its predictions are anything like its targets."""
+    return bool(np.mean((pair.predicted - pair.y) ** 2) < 2 * pair.y.var())
 
 
 def _miscounted(
@@ -112,7 +130,7 @@ def _units(after: Aftermath) -> Array:
 def _plainest(kind: str, scored: list[Pair], fit: Fit) -> Array:
     """What an edit must arrive at. The other forms of R-squared are too easily met by chance, and
     so is the score of a pair in which one is nothing like the other."""
-    scored = [each for each in scored if np.mean((each.predicted - each.y) ** 2) < 2 * each.y.var()]
+    scored = list(filter(_is_plausible, scored))
     count = 1 if kind in (names.R2, names.ADJUSTED_R2) else None
     return np.array([value for pair in scored for value in _formulas(kind, pair, fit)[:count]])
 

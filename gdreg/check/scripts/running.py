@@ -18,7 +18,7 @@ from gdreg.check.descents.watching import PASSES, Log, Seen, Watcher
 from gdreg.check.diagnosis.findings import Finding, Slip
 from gdreg.check.diagnosis.locate import Search, locate
 from gdreg.check.diagnosis.source import wrapped
-from gdreg.check.diagnosis.syntax import text
+from gdreg.check.diagnosis.syntax import Edit, Rank, text
 from gdreg.check.reference import Array
 from gdreg.check.running import place, watch
 from gdreg.check.scripts.stand_ins import WIDTHS, Files
@@ -110,9 +110,12 @@ class Script:
             space.update(saved)
 
     def locate(self, search: Search, variables: Namespace) -> list[Slip]:
-        """While the search lasts, these variables count as defined."""
+        """While the search lasts, these variables count as defined. A part of the script may be
+        right when it is run by itself, and then any idle edit would seem to mend it."""
         missing = {name: value for name, value in variables.items() if name not in self.namespace}
         with given(self.namespace, missing):
+            if search.tests[0](Edit(Rank.STRUCTURE, "", None, [])):
+                return []
             return locate(search)
 
     def runs_now(self, step: Step) -> bool:

@@ -19,7 +19,7 @@ _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 SCALING = r"\(?([\w.]+) [-+] .+ //? "  # the form of one; the group is what it scales
 _FITS = rf"{idioms.SOLVING}|(?s:\b(for|while) .* -=? .* \* )"
 _LATE_ENTRY = r"\[[-\d, ]*\b([5-9]|\d\d+)[],]"  # of a history, which a run cut short has not
-_DOES_MORE = r"\b(for|while|break|continue)\b|(fit|train)\w*\("  # than report
+_DOES_MORE = rf"\b(for|while|break|continue)\b|(fit|train)\w*\(|{idioms.SOLVING}"  # than report
 _MOST_UNROLLED = 4
 _MOST_NUMBERS = 5  # in a statement that is a formula, and not data
 
@@ -79,7 +79,8 @@ def _body(function: Any) -> list[Any]:
 def _unrolled(node: Any, fitters: Collection[str]) -> list[Any]:
     """A loop that reports on each of a few models or sets of rows, as loose statements."""
     items = getattr(node.iter, "elts", []) if isinstance(node, ast.For) and not node.orelse else []
-    if not 0 < len(items) <= _MOST_UNROLLED or not all(map(free_names, items)):
+    are_rows = all(isinstance(each, ast.List) for each in items)
+    if not 0 < len(items) <= _MOST_UNROLLED or not (are_rows or all(map(free_names, items))):
         return [node]
     body = "\n".join(map(text, node.body))
     if re.search(_DOES_MORE, body) or free_names(node) & set(fitters):
@@ -163,7 +164,7 @@ def names_changed(node: Any, namespace: Namespace) -> set[str]:
     found = names_set(node) | {n.name for n in ast.walk(node) if isinstance(n, ast.FunctionDef)}
     for call in (n for n in ast.walk(node) if isinstance(n, ast.Call)):
         is_for_effect = any(isinstance(n, ast.Expr) and n.value is call for n in ast.walk(node))
-        if is_for_effect or re.search(r"\.(fit|train)\w*$", text(call.func)):
+        if is_for_effect or re.search(r"\.((fit|train)\w*|pop)$", text(call.func)):
             found.add(root(call.func) if isinstance(call.func, ast.Attribute) else "")
         if is_for_effect and not text(call.func).endswith(("print", "append")):
             found |= set(map(root, call.args))
