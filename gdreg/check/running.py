@@ -22,6 +22,7 @@ from gdreg.check.student import Namespace, home, is_gdreg
 
 LINE_LIMIT = 500_000  # the plainest loops need a twentieth of this on the largest problem
 TRIAL_MEMORY = 2**28  # bytes that an edited version of a function may take
+_PATIENCE = 5  # times a limit, by the clock, after which even a busy machine is not waited for
 _LARGEST = {list: 2**20, tuple: 2**20, np.ndarray: 2**24, int: 2**10}  # bytes, in such a version
 # `while True: pass` compiles to this in Python 3.11, and so never begins a new line.
 _JUMP_TO_ITSELF = bytes([dis.opmap["JUMP_BACKWARD"], 1])
@@ -48,8 +49,13 @@ class Meter:
     """Counts work, so that a search can be bounded in the same way on a busy machine."""
 
     work: int = 0  # the student's lines that ran, and the calls of any Python function
-    deadline: float = math.inf
+    deadline: float = math.inf  # in processor time, which other programs do not use up
+    last_moment: float = math.inf  # by the clock, for code that sleeps
     trying_edits: bool = False
+
+    @property
+    def is_late(self) -> bool:
+        return time.process_time() > self.deadline or time.monotonic() > self.last_moment
 
 
 meter = Meter()
@@ -57,17 +63,19 @@ meter = Meter()
 
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Leave the block at the first run of the student's code after this long."""
-    saved, meter.deadline = meter.deadline, min(meter.deadline, time.monotonic() + seconds)
+    """Leave the block at the first run of the student's code after this long at work."""
+    saved = meter.deadline, meter.last_moment
+    meter.deadline = min(meter.deadline, time.process_time() + seconds)
+    meter.last_moment = min(meter.last_moment, time.monotonic() + _PATIENCE * seconds)
     try:
         with suppress(OutOfTime):
             yield
     finally:
-        meter.deadline = saved
+        meter.deadline, meter.last_moment = saved
 
 
 def time_left() -> float:
-    return meter.deadline - time.monotonic()
+    return meter.deadline - time.process_time()
 
 
 @contextmanager
@@ -94,7 +102,7 @@ def memory_limit() -> Iterator[None]:
 def watch(action: Callable[[], Any], namespace: Namespace | None, limit: int) -> Outcome:
     """Run `action` under a trace function, which counts the lines of the code whose globals are
     `namespace` and sees any call into gdreg."""
-    if time.monotonic() > meter.deadline:
+    if meter.is_late:
         raise OutOfTime
     borrowed, lines, calls = None, 0, 0
 
@@ -104,7 +112,7 @@ def watch(action: Callable[[], Any], namespace: Namespace | None, limit: int) ->
         if lines > limit:
             raise Endless(lines - 1)
         if lines % 8 == 0:
-            if time.monotonic() > meter.deadline:
+            if meter.is_late:
                 raise OutOfTime
             if meter.trying_edits and _has_outgrown(frame):
                 raise Endless(lines)

@@ -3,12 +3,14 @@
 import pickle
 import sys
 import traceback
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from check.submissions import LOOPS, UNUSUAL, VECTORISED, load, slip
 
 import gdreg
+from gdreg.check import running
 from gdreg.check.exercises import NAMES, built_in
 from gdreg.check.judge import judge
 
@@ -272,3 +274,16 @@ def test_report_passes_over_variables_and_numpys_gradient():
     assert "No function with a check" in repr(report)
     with pytest.raises(gdreg.InputError, match="no check for 'costs'"):
         gdreg.check.report({}, ["costs"])
+
+
+@pytest.mark.parametrize(
+    ("worked", "waited", "runs"), [(0.9, 3, True), (1.1, 0, False), (0, 6, False)]
+)
+def test_waiting_for_a_processor_does_not_use_up_a_search(monkeypatch, worked, waited, runs):
+    clock = SimpleNamespace(process_time=lambda: 0, monotonic=lambda: 0)
+    monkeypatch.setattr(running, "time", clock)
+    done = []
+    with running.time_limit(1):
+        clock.process_time, clock.monotonic = lambda: worked, lambda: worked + waited
+        running.watch(lambda: done.append(True), {}, 100)
+    assert bool(done) == runs

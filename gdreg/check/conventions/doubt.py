@@ -31,6 +31,11 @@ def claim(piece: Piece, nearest: Sequence[Any]) -> Claim:
         return Claim.NONE
     if names.is_baseline(piece.name) and not piece.step_loops and not piece.mentions("inv|solve"):
         return Claim.NONE
+    if piece.is_a_report:  # which may be in any units, or of any data
+        has_run = nearest and not nearest[0].is_right and nearest[0].fault.grade <= Grade.VALUES
+        return (
+            Claim.MAYBE if has_run and not works_on_unseen_data(piece, nearest[0]) else Claim.NONE
+        )
     found = _claim(piece, nearest)
     if not may_have_another_job(piece, nearest):
         return found

@@ -156,7 +156,8 @@ def score(trial: Trial) -> Right:
         scores = {
             each.name: float(each.values.item())
             for each in outputs
-            if len(outputs) > 1 and each.values.size == 1 and len(_scores(each.name, data)) == 1
+            if isinstance(done.value, dict) or len(outputs) > 1
+            if each.values.size == 1 and len(_scores(each.name, data)) == 1
         }
         scores = scores or {trial.piece.name.rpartition(".")[2]: _number(trial, data, PLAIN)[0]}
         for name, got in scores.items():

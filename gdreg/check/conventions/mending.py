@@ -84,7 +84,8 @@ def find_slips(
     search = search._replace(is_transposed=reading.layout.X == "columns")
     is_speculative = is_quick or claim(piece, nearest) == Claim.MAYBE or bool(piece.options)
     if is_speculative:  # a loose edit can make a fit of anything, and so can striking out a part
-        search = search._replace(ranks=_NEAR if reading.role == "fit" else _NEAREST)
+        is_plain = reading.role == "fit" or piece.is_a_report
+        search = search._replace(ranks=_NEAR if is_plain else _NEAREST)
     if may_have_another_job(piece, nearest) or claim(piece, nearest) == Claim.MAYBE:
         search = search._replace(delay=partial(_unless_it_strikes_out, delay))
     slips: list[Slip] = []

@@ -1,5 +1,5 @@
-"""Leaving out the statements that draw, which are slow and prove nothing, and those that would
-change the student's files at every trial."""
+"""Leaving out the statements that draw or sleep, which are slow and prove nothing, and those that
+would change the student's files at every trial."""
 
 import ast
 import re
@@ -26,7 +26,8 @@ def _drop_from(block: list[Any], drawing: set[str]) -> None:
             drawing |= names_set(node) - free_names(node)  # such as fig and ax
         is_over_axes = isinstance(node, ast.For) and free_names(node.iter) & drawing
         changes_files = isinstance(node, ast.Expr) and re.match(_CHANGES_FILES, text(node))
-        if draws or is_over_axes or changes_files:
+        sleeps = isinstance(node, ast.Expr) and re.match(r"(time\.)?sleep\(", text(node))
+        if draws or is_over_axes or changes_files or sleeps:
             block[i] = ast.copy_location(ast.Pass(), node)
         else:
             _drop_from(getattr(node, "body", []), drawing)

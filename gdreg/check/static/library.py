@@ -18,7 +18,7 @@ from gdreg.check.static.flow import is_update, names_set
 from gdreg.check.static.loops import counts_steps, mark
 from gdreg.check.static.outlines import has_form, is_linear
 from gdreg.check.static.pieces import REQUIRED, Parameter, Piece
-from gdreg.check.static.prints import keep_printed_costs
+from gdreg.check.static.prints import keep_printed_costs, return_printed_scores
 from gdreg.check.student import (
     family,
     given,
@@ -58,6 +58,8 @@ class Library:
             drop_effects(source.tree)
             if isinstance(source.tree, ast.FunctionDef):
                 keep_printed_costs(source.tree.body)
+                if names.role(source.tree.name) in ("", "none", "score"):
+                    return_printed_scores(source.tree)
             mark(source.tree)
             self.undo.enter_context(edited(source, []))
 
@@ -175,6 +177,9 @@ class Library:
         own = methods(fit.owner)
         for key, function in own.items():
             is_unnamed = not names.role(key) and key[0] != "_" and function is not fit.function
+            is_unnamed |= any(
+                hasattr(each.tree, "is_a_report") for each in self.sources([function])
+            )
             is_property = isinstance(getattr(fit.owner, key), property)
             if (names.role(key) in ("cost", "score") or is_unnamed) and not is_property:
                 label = f"{fit.name.partition('.')[0]}.{key}"

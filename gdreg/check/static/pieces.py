@@ -80,6 +80,11 @@ class Piece:
         is_named = names.role(self.name.partition(".")[0]) == "scale"
         return self.predict == "transform" or (is_named and names.role(self.predict) != "predict")
 
+    @property
+    def is_a_report(self) -> bool:
+        """Whether it only prints some scores, which it has been made to return."""
+        return any(hasattr(node, "is_a_report") for node in self.own_nodes[:1])
+
     @cached_property
     def nodes(self) -> list[Any]:
         return [node for source in self.sources for node in ast.walk(source.tree)]

@@ -5,13 +5,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gdreg.check.diagnosis.syntax import MADE_UP, text
+from gdreg.check.diagnosis.syntax import MADE_UP, parsed, text
 from gdreg.check.static import idioms, names
 
 PRINTED = f"{MADE_UP}printed"  # how the name of such a variable begins
 _FIELD = r"%[-+ #\d.]*[a-z]|\{[^{}]*\}"  # in the text of `"..." % x` or `"...".format(x)`
 # A total that is multiplied or divided by something other than 2 or a count of the rows.
 _RESCALED = r"^[a-zA-Z_][\w.]* \* |\) [*/] (?!\(?(2|len|float|[mnN])\b)[\w.()]+$"
+_SCORES = {names.R2: "r2", names.RMSE: "rmse", names.MAE: "mae", names.MSE: "mse"}
 _FORMATTERS = ("str", "round", "np.round", "int")
 
 
@@ -45,6 +46,29 @@ def keep_printed_costs(block: list[Any], in_loop: bool = False) -> None:
             if is_named or calls_cost or "** 2" in code:
                 block[i] = assignment(f"{PRINTED}_cost" if is_named else PRINTED, value)
                 break
+
+
+def return_printed_scores(function: Any) -> None:
+    """Make a function that only prints its scores return them instead, each under its name."""
+    nodes = list(ast.walk(function))
+    does_more = ast.Return | ast.Yield | ast.Global | ast.For | ast.While
+    if len(function.args.args) < 2 or any(isinstance(node, does_more) for node in nodes):
+        return
+    if re.search(idioms.SOLVING, ast.unparse(function)):
+        return
+    assigned = {text(n.targets[0]): n for n in function.body if isinstance(n, ast.Assign)}
+    scores = {}
+    for label, value in (each for node in function.body for each in printed(node)):
+        named = text(value) if text(value) in assigned and names.measure(text(value)) else label
+        if (kind := names.measure(named)) in _SCORES:
+            scores[_SCORES[kind]] = value
+    if scores:
+        kept = [node for node in function.body if not is_print(node)]
+        made = [assignment(f"{PRINTED}_{key}", value) for key, value in scores.items()]
+        entries = ", ".join(f"{key!r}: {PRINTED}_{key}" for key in scores)
+        last = ast.increment_lineno(parsed(f"return {{{entries}}}"), function.end_lineno - 1)
+        last.is_fixed, function.is_a_report = True, True
+        function.body = [*kept, *made, last]
 
 
 def _labelled(parts: Sequence[Any]) -> Iterator[tuple[str, Any]]:

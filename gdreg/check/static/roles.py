@@ -16,7 +16,7 @@ def by_name(piece: "Piece") -> str:
     """A loss or an error with no square in it, and a word of its own in its name, such as
     `pinball_loss`, is another measure. An error that is never added up is a residual."""
     name, code = piece.name.rpartition(".")[2], piece.code
-    role = names.role(name)
+    role = "" if piece.is_a_report else names.role(name)
     if role == "fit" and re.search(r"\.set_[xy]?data\(", code) and " - " not in code:
         return "none"  # the `update` of an animation
     if role and _returns_a_function(piece):
@@ -38,6 +38,8 @@ def _returns_a_function(piece: "Piece") -> bool:
 def by_form(piece: "Piece") -> str:
     if piece.step_loops or not piece.own_nodes:
         return ""
+    if piece.is_a_report:
+        return "score"
     own, count = text(piece.own_nodes[0]), len(piece.parameters) + bool(piece.fitted)
     if count < 2:
         return "scale" if count and has_form(own, "scale", piece.helpers) else ""
