@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,40 +33,45 @@ class Measure(NamedTuple):
     kind: str
     is_right: bool
     slips: list[Slip]  # without one, a value that gdreg does not recognise proves nothing
-    finding: Finding | None = None  # if its formula is right, but its rows are not
+    finding: Finding | None = None  # if its fault shows in its value, with no search
 
 
 def measures(script: Script, after: Aftermath) -> Iterator[Measure]:
     fit, scored = after.fit, list(pairs(script, after))
-    usual = {
-        kind: np.array([v for pair in scored for v in _formulas(kind, pair, fit)])
-        for kind in _KINDS
-    }
+    plausible = list(filter(_is_plausible, scored))
+
+    @cache
+    def usual(*kinds: str) -> Array:
+        """The values that these measures may have, with a row for each pair."""
+        return np.array([[v for k in kinds for v in _formulas(k, pair, fit)] for pair in scored])
+
     for value in after.values:
         kind = names.measure(value.label)
-        if kind != names.R2 and (finding := _reversed(value, scored)):
+        if kind != names.R2 and (finding := _reversed(value, plausible)):
             yield Measure(value, names.R2, False, [], finding)
-        if not kind and _may_be_a_cost(script, after, value, usual):
-            slips = _slips(script, after, value, usual[names.MSE], only_brackets=True)
+        may_be_a_cost = not kind and _is_made_of_squares(script, after, value)
+        if may_be_a_cost and not _is_one_of(value.values, usual(*_KINDS)):
+            slips = _slips(script, after, value, usual(names.MSE), only_brackets=True)
             yield Measure(value, names.ANY_COST, False, slips)
         if not kind or (value.values.size > 1 and kind == names.ANY_COST):
             continue
-        allowed = np.concatenate(list(usual.values())) if _is_part(after, value) else usual[kind]
+        allowed = usual(*_KINDS) if _is_part(after, value) else usual(kind)
         if _is_one_of(value.values, allowed):
-            used = [each for each in scored if _is_one_of(value.values, _formulas(kind, each, fit))]
+            rows = zip(scored, usual(kind), strict=True)
+            used = [pair for pair, row in rows if _is_one_of(value.values, row)]
             yield Measure(value, kind, True, [], wrong_rows(script, after, value, used))
         elif finding := _miscounted(script, after, value, kind, scored):
             yield Measure(value, kind, False, [], finding)
         elif _is_in_other_units(after, value, allowed, scored):
             continue
         elif not after.is_built_on(value) and not _is_transformed(script, after, value):
-            slips = _slips(script, after, value, _plainest(kind, scored, fit))
+            slips = _slips(script, after, value, _plainest(kind, plausible, fit))
             yield Measure(value, kind, False, slips)
 
 
-def _reversed(value: Value, scored: list[Pair]) -> Finding | None:
+def _reversed(value: Value, plausible: list[Pair]) -> Finding | None:
     """R-squared is the one score that changes if targets and predictions change places."""
-    for y, predicted, _ in filter(_is_plausible, scored) if value.values.size < 9 else ():
+    for y, predicted, _ in plausible if value.values.size < 9 else ():
         is_telling = predicted.std() and not np.isclose(predicted.var(), y.var(), 1e-4, 0)
         unexplained = (1 - value.values) * predicted.var()
         if is_telling and np.isclose(unexplained, np.mean((predicted - y) ** 2), 1e-6, 0).any():
@@ -75,7 +81,7 @@ def _reversed(value: Value, scored: list[Pair]) -> Finding | None:
 
 
 def _is_plausible(pair: Pair) -> bool:
-    """Whether its predictions are anything like its targets."""
+    """Whether its predictions are anything like its targets. Others match only by chance."""
     return bool(np.mean((pair.predicted - pair.y) ** 2) < 2 * pair.y.var())
 
 
@@ -95,13 +101,12 @@ def _miscounted(
     return None
 
 
-def _may_be_a_cost(script: Script, after: Aftermath, value: Value, usual: dict[str, Array]) -> bool:
-    """Whether a number whose name says nothing is made of squares, and is no usual measure."""
+def _is_made_of_squares(script: Script, after: Aftermath, value: Value) -> bool:
+    """Whether a number whose name says nothing may be meant for a cost."""
     if value.weights is not None or value.values.size > 1 or not value.name.isidentifier():
         return False
-    is_usual = any(_is_one_of(value.values, each) for each in usual.values())
     has_squares = re.search(idioms.SQUARE, script.excerpt([value.node]).code)
-    return bool(has_squares) and not is_usual and not _is_part(after, value)
+    return bool(has_squares) and not _is_part(after, value)
 
 
 def _is_in_other_units(after: Aftermath, value: Value, allowed: Array, scored: list[Pair]) -> bool:
@@ -128,9 +133,7 @@ def _units(after: Aftermath) -> Array:
 
 
 def _plainest(kind: str, scored: list[Pair], fit: Fit) -> Array:
-    """What an edit must arrive at. The other forms of R-squared are too easily met by chance, and
-    so is the score of a pair in which one is nothing like the other."""
-    scored = list(filter(_is_plausible, scored))
+    """What an edit must arrive at. The other forms of R-squared are too easily met by chance."""
     count = 1 if kind in (names.R2, names.ADJUSTED_R2) else None
     return np.array([value for pair in scored for value in _formulas(kind, pair, fit)[:count]])
 
@@ -175,9 +178,8 @@ def _slips(
     script: Script, after: Aftermath, value: Value, allowed: Array, only_brackets: bool = False
 ) -> list[Slip]:
     search = search_for(script, after, value, lambda got: _is_one_of(got, allowed))
-    subscripts = (
-        n for each in search.sources for n in ast.walk(each.tree) if isinstance(n, ast.Subscript)
-    )
+    nodes = [node for each in search.sources for node in ast.walk(each.tree)]
+    subscripts = [node for node in nodes if isinstance(node, ast.Subscript)]
     indices = {node for each in subscripts for node in ast.walk(each.slice)}
 
     def delay(edit: Edit) -> int | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,21 +46,22 @@ def pairs(script: Script, after: Aftermath) -> Iterator[Pair]:
         if close(centre + spread * fit.y, y) and not close(y, fit.y):  # the fit's were scaled
             predictions += [(centre + spread * each, design) for each, design in predictions]
             break
+    parts = cache(lambda count: list(_parts(after, count)))
     for predicted, design in {each[0].tobytes(): each for each in predictions}.values():
         for y in targets:
             if len(y) == len(predicted) and np.ptp(y) and not np.array_equal(y, predicted):
                 yield Pair(y, predicted, design)
-                for rows in _parts(after, len(y)) if design is None else ():
+                for rows in parts(len(y)) if design is None else ():
                     yield Pair(y[rows], predicted[rows], None)
 
 
 def _parts(after: Aftermath, count: int) -> Iterator[Any]:
     """Of errors for all the rows, the script may score some at a time, as in `errors[80:]`."""
+    variables = after.end | {"np": np}
     for source, _ in picked(after.statements, after.end):
+        index = f"np.s_[{source.partition('[')[2]}"
         with suppress(Exception):
-            rows = np.arange(count)[
-                eval(f"np.s_[{source.partition('[')[2]}", after.end | {"np": np})
-            ]
+            rows = np.arange(count)[eval(index, variables)]
             if 1 < len(rows) < count:
                 yield rows
 
@@ -99,9 +101,7 @@ def wrong_rows(
     if claimed == names.HELD_OUT and (count := _overlap(after.fit, used[0])):
         splits = [node for node in only_for(script, after, score) if re.search(_SLICE, text(node))]
         said = f"the held-out rows include {count} of the training rows."
-        return finding_at(
-            [score.node, *splits][-1], said, "held-out rows are among the training rows"
-        )
+        return finding_at([score.node, *splits][-1], said, "the split overlaps")
     design = used[0].design
     if design is None or not after.units.are_features_scaled or not _has_ones(after.fit, design):
         return None

@@ -43,9 +43,8 @@ def scaled_into_integers(script: Script) -> Iterator[tuple[Any, Finding]]:
             is_scaling = sign(value) == "/" and re.search(f"^{SCALING}|\\) / ", text(value))
             is_stored = isinstance(target, ast.Subscript) and isinstance(node, ast.Assign)
             if is_scaling and is_stored and _is_of_integers(step.variables.get(root(target))):
-                said = (
-                    f"`{root(target)}` is an integer array, so fractions stored in it are cut off."
-                )
+                name = root(target)
+                said = f"`{name}` is an integer array, so fractions stored in it are cut off."
                 yield node, finding_at(node, said, "fractions are cut off")
 
 
