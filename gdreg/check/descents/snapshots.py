@@ -16,6 +16,7 @@ from gdreg.check.reference import Array
 from gdreg.check.student import is_students
 
 Snapshot = dict[str, Array]
+_FEWEST_POINTS = 4  # in a dictionary of data. One with fewer numbers may hold coefficients
 _MOST_PARTS = 40  # of a dictionary or an object
 
 
@@ -56,6 +57,8 @@ def _parts(name: str, value: Any, labels: Collection[str], depth: int) -> Iterat
     elif isinstance(value, list | tuple) and value and (first := _fields(value[0])):
         for key in first:
             yield f"{name}.{key}", [_fields(each).get(key) for each in value]
+    elif isinstance(value, dict) and len(value) >= _FEWEST_POINTS and all(map(_is_number, value)):
+        yield name, list(value.items())  # a target for each x
     elif fields := _fields(value):
         for key, part in fields.items() if depth else ():
             yield from _parts(f"{name}.{key}", part, labels, depth - 1)

@@ -7,10 +7,14 @@ import numpy as np
 
 from gdreg.check.answers import close
 from gdreg.check.descents.snapshots import snapshot
-from gdreg.check.descents.tracks import data_sets
+from gdreg.check.descents.tracks import Track, data_sets, tracks
 from gdreg.check.descents.watching import Log
+from gdreg.check.diagnosis.findings import Finding
+from gdreg.check.diagnosis.syntax import text
 from gdreg.check.samples import least_squares
 from gdreg.check.scripts.loops import OwnRun
+from gdreg.check.scripts.running import finding_at
+from gdreg.check.static.flow import assignments, names_set, sources_of
 
 _MOST_DATA_SETS = 30
 _AT = 1e-4  # relative. It is strict, since a fit that leaves out a row ends near the answer too
@@ -53,3 +57,19 @@ def ends_at_answer(run: OwnRun) -> bool:
             if any(close(abs(got), abs(due), _AT) for got, due in pairs):
                 return True
     return False
+
+
+def lost_sign(run: OwnRun, track: Track) -> Finding | None:
+    """While every prediction is too high, steps by the sizes of the errors are the right ones."""
+    if not run.loops or min(track.errors(k).min() for k in range(len(track.thetas) - 1)) < 0:
+        return None
+    serving = sources_of(track.variables, run.loops[0])
+    for node, target, value in assignments(run.loops[0]):
+        if "abs(" in text(value) and names_set(target) & serving:
+            log = whole(run)
+            if log and not any(each.has_arrived for each in tracks(log)):
+                said = (
+                    "abs drops the sign of each error, so the steps go wrong once one is negative."
+                )
+                return finding_at(node, said, "the sign is lost")
+    return None

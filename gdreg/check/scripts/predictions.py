@@ -26,6 +26,7 @@ from gdreg.check.scripts.units import Units
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
 from gdreg.check.student import family
+from gdreg.check.suspects import having, statements_of
 
 _STATISTICS = rf"{idioms.STATISTIC}|normali|standardi|scale\w*\(|z_?score"
 _JOINS = r"ones|append\(|insert\(|\b1(\.0?)?]"
@@ -95,12 +96,19 @@ def only_for(script: Script, after: Aftermath, value: Value) -> list[Any]:
     return [node for node in script.leading_to(value.node)[::-1] if node not in shared]
 
 
+def _in_helpers(script: Script, after: Aftermath, value: Value) -> list[Any]:
+    """The statements of the functions that a value is worked out by, and the fit is not."""
+    for_fit = statements_of(script.excerpt(script.leading_to(after.fit.step.node)))
+    return [node for node in statements_of(script.excerpt([value.node]))[1:] if node not in for_fit]
+
+
 def _misplaced(script: Script, after: Aftermath, value: Value, weights: Array) -> Finding | None:
     """The intercept must have the weight 1, and no slope may."""
     is_one: Any = np.isclose(abs(weights), 1).all(axis=0)
     is_final = not after.is_built_on(value)
     if weights[:, 0].any() and not is_one[0] and is_one[1:].any():
-        joins = [node for node in only_for(script, after, value) if re.search(_JOINS, text(node))]
+        own = [*_in_helpers(script, after, value), *only_for(script, after, value)]
+        joins = having(own, _JOINS)
         fit = after.fit.step.node
         is_unpacked = isinstance(getattr(fit, "targets", [None])[0], ast.Tuple)
         is_a_line = len(weights[0]) == 2 and not isinstance(value.node.value, ast.Call)

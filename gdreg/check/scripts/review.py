@@ -23,7 +23,7 @@ from gdreg.check.judge import Verdict, failed
 from gdreg.check.running import Endless, time_limit
 from gdreg.check.scripts import design, storage
 from gdreg.check.scripts.audit import audit
-from gdreg.check.scripts.endings import ends_at_answer
+from gdreg.check.scripts.endings import ends_at_answer, lost_sign
 from gdreg.check.scripts.fitted import Fit
 from gdreg.check.scripts.formulas import Formula, closed_forms, loose_scalings
 from gdreg.check.scripts.loops import OwnRun, own_runs
@@ -165,6 +165,9 @@ class ScriptReview:
     def accept(self, run: OwnRun, name: str, followed: Followed) -> None:
         """A right run settles code that gdreg could not call by itself."""
         track, earlier = followed.track, self.verdicts.all.get(name)
+        if run.is_loose and (finding := lost_sign(run, track)):
+            self.verdicts.record(name, failed([], [finding]))
+            return
         if earlier is None or (earlier.status == "unchecked" and not self.verdicts.any_failed):
             data = "made-up data" if self.script.files.is_made_up else "the file's own data"
             reading = f"{name}: {followed.words}, judged on {data}"
