@@ -117,6 +117,8 @@ def _penalties(statements: list[Any]) -> list[Any]:
 
 def _of_the_steps(statements: list[Any], fault: Wrong) -> list[Any]:
     """The derivative that goes into a wrong update, then that update, then any formula."""
+    if fault.part == "w":
+        statements = [node for node in statements if not _is_for_the_intercept(node)]
     setters = [node for node in statements if _is_about(node, fault.about, fault.part)]
     updates = list(filter(is_update, setters))
     if not updates and fault.steps.variables:
@@ -130,6 +132,12 @@ def _of_the_steps(statements: list[Any], fault: Wrong) -> list[Any]:
     named = setters[::-1] if fault.about or fault.part else []
     formulas = having(statements, rf"\*\*|{idioms.SOLVING}| / | \* ")
     return [*derivatives[::-1], *updates, *named, *totals, *formulas]
+
+
+def _is_for_the_intercept(node: Any) -> bool:
+    """Whether all that it sets is named as a derivative for it, as `dj_db` is."""
+    found = names_set(node)
+    return bool(found) and all(names.is_derivative(each) and each.endswith("db") for each in found)
 
 
 def _is_about(node: Any, variables: Collection[str], part: str) -> bool:

@@ -7,6 +7,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from check.submissions import load
+
 from gdreg.check.isolation import output_hidden
 from gdreg.check.reviewing import review_file
 
@@ -37,6 +39,13 @@ def reviewed(source):
 
 def statuses(source):
     return {name: verdict.status for name, verdict in reviewed(source)[0].items()}
+
+
+def assert_passes(source):
+    load(source)  # a review goes on past a statement that raises, which would hide it
+    verdicts, _ = reviewed(source)
+    assert {verdict.status for verdict in verdicts.values()} == {"passed"}, verdicts
+    return verdicts
 
 
 def failures(source):

@@ -1,8 +1,7 @@
 """What a script does after a right fit: a slip is given its line, and a look-alike is let be."""
 
 import pytest
-from check.reviews import failed_lines, reviewed, right_and_wrong
-from check.submissions import load
+from check.reviews import assert_passes, failed_lines, right_and_wrong
 
 LINE = """hours = np.array([1.0, 2, 3, 4.5, 6, 7, 9])
 marks = np.array([14.0, 15, 21, 23, 30, 30, 38])
@@ -130,13 +129,6 @@ LOOK_ALIKES = {
     + "relative_rmse = np.sqrt(np.mean((y_test - y_pred) ** 2)) / y_test.mean()",
     "an MSE by degrees of freedom": SCALED + "mse = np.sum((y_train - X @ theta) ** 2) / (30 - 3)",
 }
-
-
-def assert_passes(source):
-    load(source)  # a review goes on past a statement that raises, which would hide it
-    verdicts, _ = reviewed(source)
-    assert {verdict.status for verdict in verdicts.values()} == {"passed"}, verdicts
-    return verdicts
 
 
 @pytest.mark.parametrize("title", USES)

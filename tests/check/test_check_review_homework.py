@@ -4,7 +4,14 @@ import re
 
 import numpy as np
 import pytest
-from check.reviews import failed_lines, failures, programs, reviewed, right_and_wrong, statuses
+from check.reviews import (
+    assert_passes,
+    failed_lines,
+    failures,
+    programs,
+    reviewed,
+    right_and_wrong,
+)
 from check.submissions import load
 
 DATA = """rng = np.random.default_rng(5)
@@ -47,11 +54,6 @@ def scripts(file):
 
 
 SLIPS, LOOK_ALIKES = scripts("homework_slips.txt"), scripts("homework_look_alikes.txt")
-
-
-def assert_passes(source):
-    load(source)  # a review goes on past a statement that raises, which would hide it
-    assert set(statuses(source).values()) == {"passed"}
 
 
 @pytest.mark.parametrize("title", SLIPS)
@@ -103,6 +105,19 @@ for epoch in range(200):
     )
     assert_passes(source.format("="))
     assert failed_lines(source.format("+=")) == [13]
+
+
+def test_derivatives_that_have_changed_places_are_not_blamed_on_the_prediction():
+    source = (
+        DATA
+        + """x, w, b = A[:, 1], 0.5, 0.5
+for _ in range(300):
+    error = w * x + b - y_train
+    grad_w, grad_b = np.mean(error * x), np.mean(error)
+    w -= 0.1 * grad_b
+    b -= 0.1 * grad_w"""
+    )
+    assert failed_lines(source) in ([12], [13])
 
 
 def test_ones_that_a_class_scales_away_are_found():

@@ -90,7 +90,8 @@ class Followed(NamedTuple):
             return False
         if len(variables) < len(before) or (variables != before and not self.track.has_intercept):
             return False
-        if names.surely(variables[0], "w") and names.surely(variables[-1], "b"):
+        is_called_slope = names.surely(variables[0], "w") or variables[0] in ("w", "m")
+        if is_called_slope and names.is_intercept(variables[-1]):
             return False
         if piece.hints.has_branches or not piece.hints.has_memory:
             return True

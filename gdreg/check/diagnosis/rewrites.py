@@ -91,6 +91,8 @@ _RULES = {
         ("A ** 2 - B ** 2", "(A - B) ** 2", "it squares first and subtracts afterwards"),
         ("sum(A) * sum(B)", "np.sum(A * B)", "it multiplies two totals, not entries"),
         ("C * sum(A) * sum(B)", "C * np.sum(A * B)", "it multiplies two totals, not entries"),
+        ("sum(A) * mean(B)", "np.sum(A * B)", "it multiplies a total by a mean, not entries"),
+        ("mean(A) * mean(B)", "np.mean(A * B)", "it multiplies two means, not entries"),
         ("sum(A / B)", "np.sum(A) / np.sum(B)", "it divides entries, not their sums"),
         ("var(A)", "np.mean(A ** 2)", "var takes the mean off {A} before squaring"),
         ("sum(A)", "np.diagonal(A)", _DIAGONAL),

@@ -272,7 +272,7 @@ def is_plainly_cost(name: str) -> bool:
     return (
         len(kept) == 1
         and name != "j"
-        and bool(re.fullmatch(r"(cost|loss|r?mse|j)(s|es)?", kept[0]))
+        and bool(re.fullmatch(r"(cost|loss|r?mse|sse|rss|j)(s|es)?", kept[0]))
     )
 
 
