@@ -160,6 +160,9 @@ def _options(parameter: Parameter, piece: Piece, role: str) -> Iterator[tuple[st
     if name in piece.called and parameter.place != "global":
         yield ("function" if default is REQUIRED else "default"), 0
         return
+    if piece.is_a_report and default is REQUIRED and name not in piece.variables_read:
+        yield "flag", 0  # such as a title, which it only printed
+        return
     suggested: dict[str, float] = dict(names.meanings(name))
     if {"A", "b"} <= {each.name for each in piece.parameters}:  # as in Ax = b
         suggested = {"A": {"X": 0.0}, "b": {"y": 0.0}, "x": {"theta": 0.0}}.get(name, suggested)

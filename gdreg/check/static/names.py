@@ -45,7 +45,7 @@ _VOCABULARY = {
     "index": "j idx index featureindex | k",
     "seed": "seed randomstate |",
     "generator": "rng generator |",
-    "flag": "verbose debug plot show log print display quiet | name title label tag",
+    "flag": "verbose debug plot show log print display quiet |",
     "centre": "mean means mu avg average centre center min mins minimum lo low | m",
     "spread": "std stds sigma sd stdev deviation scale spread range ranges | s",
     "top": "max maxs maximum hi high |",
