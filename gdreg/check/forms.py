@@ -36,6 +36,11 @@ class Penalty(NamedTuple):
         weights[0] *= self.with_intercept
         return weights
 
+    @property
+    def words(self) -> str:
+        reach = "on the intercept too" if self.with_intercept else "that spares the intercept"
+        return f"with a ridge penalty {reach}"
+
 
 class CostForm(NamedTuple):
     """What a piece of code minimises or measures, as far as that shows. None stands for any."""

@@ -75,6 +75,8 @@ def suspects(piece: Piece, fault: Wrong) -> list[Any]:
         case faults.STOPS_EARLY:
             tests = [node for node in piece.nodes if isinstance(node, ast.If | ast.While)]
             return having(tests, r"^while|\b(break|return)\b|= (True|False)")[::-1]
+        case faults.TOO_MANY_STEPS:
+            return piece.step_loops
         case faults.LOST_ONES:
             return having(statements, r" - .* / ") + having(statements, r"zeros\(|ones\(")
         case faults.UNPAIRED:

@@ -115,3 +115,57 @@ def test_a_run_gets_a_note_on_its_data_file_but_none_on_a_made_up_table(tmp_path
     np.savetxt(path, np.c_[file["rows"], file["y"]])
     (note,) = notes_on(source)
     assert "has not arrived" in note
+
+
+def test_features_in_several_variables_are_not_named_by_one_of_them():
+    source = """x1, x2, b, w1, w2, lr = rows[:, 0], rows[:, 1], 0.0, 0.0, 0.0, 0.01
+for step in range(300):
+    e = b + w1 * x1 + w2 * x2 - y
+    b, w1, w2 = b - lr * e.mean(), w1 - lr * (e * x1).mean(), w2 - lr * (e * x2).mean()"""
+    (note,) = notes_on(DATA["raw"] + source)
+    assert "Standardise the features," in note
+
+
+BY_ROWS = """X, theta = np.c_[np.ones(30), rows], np.zeros(3)
+for epoch in range({epochs}):
+    for x, target in zip(X, y):
+        theta = theta - {rate} * (x @ theta - target) * x
+"""
+
+
+def test_a_stochastic_run_that_diverges_is_cured_by_scaling():
+    (note,) = notes_on(DATA["raw"] + BY_ROWS.format(epochs=50, rate=0.01))
+    assert "diverges at a learning rate of 0.01" in note and "Scale the features" in note
+    assert notes_on(DATA["scaled"] + BY_ROWS.format(epochs=50, rate=0.01)) == []
+
+
+def quoted(note):
+    """The coefficients that a note says were reached, and those that it says are right."""
+    return [np.array(each.split(", "), float) for each in re.findall(r"\[(.+?)]", note)]
+
+
+def test_a_short_stochastic_run_is_told_where_it_ends():
+    source = DATA["scaled"] + BY_ROWS.format(epochs=5, rate=0.001)
+    (note,), file = notes_on(source), load(source)
+    exact = np.linalg.lstsq(file["X"], file["y"], rcond=None)[0]
+    assert "after 5 epochs" in note
+    np.testing.assert_allclose(quoted(note), [file["theta"], exact], rtol=1e-3)
+
+
+def test_a_penalised_run_is_held_against_the_ridge_answer():
+    loop = """X, theta, lam = np.c_[np.ones(30), rows], np.zeros(3), 20.0
+for step in range({}):
+    theta = theta - 0.05 * (X.T @ (X @ theta - y) + lam * np.r_[0, theta[1:]]) / 30"""
+    long, short = (DATA["scaled"] + loop.format(steps) for steps in (500, 10))
+    verdicts, notes = reviewed(long)
+    assert "ridge penalty that spares the intercept" in verdicts["the loop at line 7"].reading
+    assert notes == []
+    (note,) = notes_on(short)
+    assert "where ridge regression gives" in note
+    np.testing.assert_allclose(quoted(note), [load(s)["theta"] for s in (short, long)], rtol=1e-3)
+
+
+def test_features_that_are_almost_the_same_get_no_rate_for_a_remedy():
+    data = DATA["scaled"] + "rows[:, 1] = rows[:, 0] + 1e-4 * rows[:, 1]\n"
+    (note,) = notes_on(script(data, 0.1, 300))
+    assert "so alike" in note and "lr =" not in note

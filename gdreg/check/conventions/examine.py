@@ -189,8 +189,7 @@ def description(piece: Piece, attempt: Attempt) -> str:
     reading, result, _ = attempt
     said = [result.words if isinstance(result, Right) else _ROLE_WORDS[reading.role]]
     if isinstance(result, Right) and (ridge := result.objective.ridge):
-        spared = "on the intercept too" if ridge.with_intercept else "that spares the intercept"
-        said.append(f"with a ridge penalty {spared}")
+        said.append(ridge.words)
     is_apart = isinstance(result, Wrong) and len(set(result.steps.variables)) == 2
     if "b" in reading.takes:
         said.append("intercept apart")

@@ -164,6 +164,7 @@ def score(trial: Trial) -> Right:
             options = _scores(name, done.data)
             if names.R2 in options and not trial.fault:
                 options |= other_r_squareds(done.data.y, done.data.predicted)
+                options[f"{names.R2} in per cent"] = 100 * done.data.r_squared
             if names.ADJUSTED_R2 in options and not trial.fault:
                 _, once, twice = adjusted_r_squareds(done.data.r_squared, *data.features.shape)
                 options |= {
@@ -222,6 +223,8 @@ def gradient(trial: Trial) -> Right:
 
 def _gradient(trial: Trial) -> Right:
     if not trial.pick:
+        if trial.fault and trial.fault.grade <= Grade.VALUES:
+            raise trial.fault  # to keep one entry of a whole gradient is not to mend it
         return _derivative(trial)
     outputs = trial.run(trial.sample(0), PLAIN).outputs
     unread = [each for key, each in outputs.items() if key not in trial.pick.keys]
@@ -251,7 +254,7 @@ def _gradient(trial: Trial) -> Right:
             fault.grade, fault.finding = Grade.LATE, fault.finding._replace(label=WRONG_HISTORY)
             raise
         if own and own != factor:
-            raise mismatch(own, factor)
+            raise mismatch(own, factor, CostForm(own))
     if has_ridge(trial):
         data = trial.sample(0)
         extra = trial.coefficients(data, Settings(penalty=PENALTY)) - trial.coefficients(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from gdreg.check.descents.tracks import Track
 from gdreg.check.descents.watching import Log
-from gdreg.check.faults import STILL, STOPS_EARLY, Grade, wrong
+from gdreg.check.faults import STILL, STOPS_EARLY, TOO_MANY_STEPS, Grade, wrong
 from gdreg.check.static import names
 from gdreg.check.static.pieces import Piece
 
@@ -32,7 +32,7 @@ def check_end(piece: Piece, log: Log, track: Track, taken: int, asked: int | Non
     if taken < len(track.thetas) - 2 and not may_rest:
         raise wrong(Grade.VALUES, "The coefficients stop changing, far from the least cost.", STILL)
     if log.is_cut and asked and log.passes > asked + 1:
-        raise wrong(Grade.VALUES, "It takes more steps than it is asked to.", "too many steps")
+        raise wrong(Grade.VALUES, "It takes more steps than it is asked to.", TOO_MANY_STEPS)
     if log.is_cut or (due and log.passes >= due - 1):
         return
 

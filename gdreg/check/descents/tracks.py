@@ -126,7 +126,7 @@ def _doubt(name: str, meaning: str) -> float:
 def movers(log: Log) -> dict[str, Array]:
     """The lasting variables that change but keep their size, each with a row for each snapshot.
     A list that gains an entry at each pass counts as its last entry, and a table that has one
-    filled in counts as that. Counters are left out."""
+    filled in counts as that. Counters, up or down, are left out."""
     found, count = {}, len(log.snapshots)
     for name, first in log.snapshots[0].items():
         values = [each[name] for each in log.snapshots if name in each]
@@ -137,7 +137,7 @@ def movers(log: Log) -> dict[str, Array]:
         keeps_size = is_lasting and len({each.size for each in values}) == 1
         if keeps_size and len({each.tobytes() for each in values}) > 1:
             rows = np.array([each.ravel() for each in values])
-            if rows.shape[1] > 1 or (np.diff(rows[:, 0]) != 1).any():
+            if rows.shape[1] > 1 or (abs(np.diff(rows[:, 0])) != 1).any():
                 found[name] = rows
     return found
 

@@ -18,6 +18,7 @@ from gdreg.check.diagnosis.syntax import (
     Rank,
     Scope,
     Site,
+    called,
     is_library,
     sign,
     sites,
@@ -50,6 +51,8 @@ def _kinds(site: Site, scope: Scope) -> tuple[Any, ...]:
         return (calls,)
     if isinstance(node, ast.Slice) or isinstance(getattr(node, "ctx", None), ast.Store | ast.Del):
         return (indices,)
+    if isinstance(node, ast.Name) and called(site.parent, scope)[0] == "len":
+        return (variables,)  # only its length matters, and `counts` tries the other lengths
     return rewrites, brackets, calls, indices, counts, variables, omissions, quantities
 
 

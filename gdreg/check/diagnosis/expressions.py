@@ -203,9 +203,12 @@ def omissions(site: Site, scope: Scope) -> Iterator[Edit]:
     for unit, count in list(scope.counts.items())[:1]:
         named[f"(2 * {count})"] = f"twice the number of {unit}"
         named[f"{count} ** 0.5"] = f"the square root of the number of {unit}"
+    is_divisor = sign(site.parent) == "/" and site.slot[1] == "right"
     for other, words in named.items():
         # A factor goes with a whole product, so it need not be tried with each part of one.
         for operator, says in _OMITTED[2 if sign(site.parent) in ("*", "@") else 0 :]:
+            if is_divisor and operator == "/":
+                continue  # which is to multiply the whole, and is better said so
             is_last = isinstance(site.parent, ast.Return) and operator == "+"
             rank = Rank.OPERATION if other in scope.unused or is_last else Rank.ADDITION
             kind = Kind.NO_TERM if rank == Rank.ADDITION else Kind.OTHER

@@ -88,7 +88,7 @@ def locate(search: Search) -> list[Slip]:
     ):
         for _, tier in groupby(sorted(candidates, key=_order), key=_order):
             found: dict[Any, Slip] = {}
-            for edit, source, doubt, _ in tier:
+            for edit, source, doubt, _ in _names_first(list(tier)):
                 filename = getattr(edit.node, "filename", source.function.__code__.co_filename)
                 line, test = (filename, edit.node.lineno), search.tests[doubt]
                 if line not in found and meter.work < end and _mends(edit, source, test):
@@ -107,6 +107,17 @@ def _order(candidate: _Candidate) -> tuple[int, int, int]:
     edit, _, doubt, delay = candidate
     size = len(text(edit.node)) if edit.rank == Rank.QUANTITY else len(edit.changes)
     return edit.rank + delay + (doubt + 1 if doubt else 0), doubt + max(delay, 0), size
+
+
+def _names_first(tier: list[_Candidate]) -> list[_Candidate]:
+    """Line by line. A wrong name says more than some operation that would make up for it."""
+    lines = list(dict.fromkeys((id(each.source), each.edit.node.lineno) for each in tier))
+
+    def place_of(each: _Candidate) -> tuple[int, bool]:
+        is_of_a_name = each.edit.rank == Rank.LOOSE and each.edit.renames
+        return lines.index((id(each.source), each.edit.node.lineno)), not is_of_a_name
+
+    return sorted(tier, key=place_of)
 
 
 def scope_of(source: Source, search: Search, shared: Sequence[str] = ()) -> Scope:

@@ -105,7 +105,8 @@ def _kept_totals(site: Site) -> Iterator[Edit]:
         yield _edit(site, Rank.DETAIL, says, kept[0], block, A=kept[0].target)
     started = {name for each in before for name in assigned(each)}
     if kept := [n for n in totals if n in body and root(n.target) not in started]:
-        says = "{A} is never reset, so each call adds to the total of the last"
+        occasion = "pass" if site.changing else "call"
+        says = f"{{A}} is never reset, so each {occasion} adds to the total of the last"
         block = [*before, *map(_reset, kept), loop, *after]
         yield _edit(site, Rank.DETAIL, says, kept[0], block, A=kept[0].target)
 

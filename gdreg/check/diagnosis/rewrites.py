@@ -23,6 +23,7 @@ _UNAVERAGED = "{it} adds up over the rows, and is never divided by their number"
 _PENALISED = "{it} has a 1 for the intercept too, so that is penalised along with the slopes"
 _PENALISED_TOO = "{B} includes the intercept, so that is penalised along with the slopes"
 _FLAT = "{it}{means} is not lined up with the rows of the matrix that it is combined with"
+_CROSSWISE = "{it} is not transposed, so its rows and columns are the wrong way round"
 
 _RULES = {
     Rank.STRUCTURE: [
@@ -115,6 +116,7 @@ _RULES = {
         ("cov(A, B)", "it[0, 1]", "cov returns a 2 x 2 matrix, not one covariance"),
     ],
     Rank.DETAIL: [
+        ("A * (B - C)", "B - A * C", "the brackets are misplaced: {A} multiplies {B} as well"),
         ("K * A", "-it", "{it} has the wrong sign: a minus is missing"),
         ("A - B", "A + B", "{B} is subtracted, where it should be added"),
         ("A - K", "A", "{it}{means} is too small: the {K} should not be taken off"),
@@ -155,7 +157,7 @@ _RULES = {
         ("A", "A ** 2", "{it}{means} is not squared"),
         ("A - B", "abs(A - B)", "{it} keeps its sign, where only its size is needed"),
         ("A", "A ** 0.5", "a square root is missing: it is never taken of {it}{means}"),
-        ("A", "A.T", "{it} is not transposed, so its rows and columns are the wrong way round"),
+        ("A", "A.T", _CROSSWISE),
         ("A", "np.linalg.inv(A)", "the matrix {it} is never inverted"),
         ("A", "np.c_[np.ones(len(A)), A]", "{it} has no column of ones, for the intercept"),
     ],
@@ -192,6 +194,10 @@ _IN_A_DIVISOR = {
         ("where it should divide", "by which the result should be multiplied"),
     )
 }
+_IN_A_DIFFERENCE = {
+    _CROSSWISE: "{it} does not lie the same way as the other side of the `-`, as with a column "
+    "and a flat array"
+}
 _PARSED = [
     (rank, ast.parse(form, mode="eval").body, re.sub(r"\b([ABCK]|it|np)\b", r"({\1})", mend), says)
     for rank, rules in _RULES.items()
@@ -202,14 +208,16 @@ _VALUES = (ast.Name, ast.BinOp, ast.Call, ast.Subscript, ast.Attribute, ast.List
 
 def rewrites(site: Site, scope: Scope) -> Iterator[Edit]:
     node = site.node
-    is_divisor = sign(site.parent) == "/" and site.slot[1] in ("right", "value")
+    reworded = {}
+    if sign(site.parent) == "/" and site.slot[1] in ("right", "value"):
+        reworded = _IN_A_DIVISOR
+    elif sign(site.parent) == "-" and isinstance(site.parent, ast.BinOp):
+        reworded = _IN_A_DIFFERENCE
     for rank, form, mend, says in _PARSED:
         found = {"it": node}
         fits = isinstance(node, _VALUES if isinstance(form, ast.Name) else type(form))
         if fits and matches(form, node, scope, found):
             new = mend.format(np=NUMPY, **{key: text(part) for key, part in found.items()})
-            yield site.edit(
-                rank, _IN_A_DIVISOR.get(says, says) if is_divisor else says, new, **found
-            )
+            yield site.edit(rank, reworded.get(says, says), new, **found)
     if isinstance(node, ast.BinOp) and text(node).count(" * ") > 1:
         yield site.edit(Rank.DETAIL, f"each {_STAR}", text(node).replace(" * ", " @ "))

@@ -24,10 +24,11 @@ from gdreg.check.scripts.running import Script, where
 from gdreg.check.scripts.units import meant_scaling
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names, names_set
-from gdreg.check.suspects import finding_for
+from gdreg.check.suspects import finding_for, having
 
 _NO_INTERCEPT = "The fit has no intercept, though the data needs one"
 _MAKES_ONES = rf"{idioms.JOINING_ONES}|insert\("
+_MEAN = r"(?:np\.mean\((\w+)\)|(\w+)\.mean\(\))"  # either group is what it is the mean of
 
 
 def lost_ones(run: OwnRun) -> Finding | None:
@@ -126,7 +127,7 @@ def needs_intercept(features: Array, y: Array) -> bool:
 
 def unused_ones(script: Script, node: ast.stmt) -> Finding | None:
     """For a statement whose fit has no intercept and needs one: ones that it was not given."""
-    for each in script.statements:
+    for each in script.statements if not _has_ones_elsewhere(script, node) else ():
         if re.search(_MAKES_ONES, text(each)) and each not in script.leading_to(node):
             said = f"{_NO_INTERCEPT}. The ones that are added at {where(each)} never reach it"
             return _without_ones(said, each if isinstance(each, ast.Expr) else node)
@@ -136,33 +137,43 @@ def unused_ones(script: Script, node: ast.stmt) -> Finding | None:
 def missing_ones(run: OwnRun, track: Track) -> Finding | None:
     """For a descent that has no intercept and needs one. It is a fault if the file claims one."""
     script, node = run.script, run.step.node
+    if re.search(idioms.JOINING_ONES, run.piece.code) and not run.piece.hints.adds_ones:
+        return None  # it adds them when it is asked to, and was not asked
     if finding := unused_ones(script, node):
         return finding
     labels = " ".join(getattr(each, "label", "") for each in script.statements)
     variables = " ".join(script.names)
     is_named = re.search("intercept|bias", f"{labels} {variables} {run.piece.code}".lower())
-    if is_named or _is_half_centred(run, track):
+    # Predictions from centred features average zero, unless a mean is added later.
+    is_half_centred = track.is_centred and "mean(" not in _later_code(run)
+    if (is_named or is_half_centred) and not _has_ones_elsewhere(script, node):
         setters = [n for n in script.leading_to(node)[:-1] if _sets_design(run, track, n)]
         said = f"{_NO_INTERCEPT}: its features have no column of ones"
         return _without_ones(said, [node, *setters][-1])
     return None
 
 
+def _has_ones_elsewhere(script: Script, node: ast.stmt) -> bool:
+    """Whether another descent is given them, so that this fit may go without for comparison."""
+    others = [each.node for each in script.descents if each.node is not node]
+    return bool(having(script.leading_to(*others), _MAKES_ONES))
+
+
 def has_mean_for_intercept(run: OwnRun, track: Track) -> bool:
-    """On centred features the intercept is the mean of y, which a loop may hold, or have had
-    taken off its targets."""
+    """On centred features the intercept is the mean of y. The script may hold that, have taken it
+    off its targets, or work it out later."""
     start, mean = run.log.outermost.snapshots[0], track.y.mean()
-    holds_mean = any(each.size == 1 and np.isclose(each, mean) for each in start.values())
+    held = [*start.values(), *snapshot(run.step.variables).values()]
+    holds_mean = any(each.size == 1 and np.isclose(each, mean) for each in held)
     is_taken_off = any(close(each, track.y - mean) for each in columns_in(start))
-    return track.is_centred and (holds_mean or is_taken_off)
+    added = re.findall(rf"(?<=\+ ){_MEAN}|{_MEAN}(?= \+|$)", _later_code(run), re.MULTILINE)
+    is_added_later = any(names.surely("".join(groups), "y") for groups in added)
+    return track.is_centred and (holds_mean or is_taken_off or is_added_later)
 
 
-def _is_half_centred(run: OwnRun, track: Track) -> bool:
-    """Predictions from centred features average zero, unless the mean of y is added later."""
-    later = run.script.statements[run.script.statements.index(run.step.node) + 1 :]
-    held = snapshot(run.step.variables).values()
-    has_mean = any(each.size == 1 and np.isclose(each, track.y.mean()) for each in held)
-    return track.is_centred and not has_mean and not any("mean(" in text(node) for node in later)
+def _later_code(run: OwnRun) -> str:
+    statements = run.script.statements
+    return "\n".join(map(text, statements[statements.index(run.step.node) + 1 :]))
 
 
 def _sets_design(run: OwnRun, track: Track, node: ast.stmt) -> bool:

@@ -23,6 +23,7 @@ from gdreg.check.scripts.running import Script, Step, picked
 from gdreg.check.scripts.statements import SCALING, names_changed, names_read
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
+from gdreg.check.static.pieces import Piece
 from gdreg.check.student import Namespace
 
 _AVERAGES = r"mean\(|sum\(|average\(|\+= "
@@ -51,21 +52,30 @@ def closed_forms(script: Script) -> Iterator[Formula]:
         piece = script.excerpt(lead)
         if not re.search(f"{idioms.SOLVING}|{_AVERAGES}|\\.T\\b", piece.code):
             continue
-        solves = partial(_solved, script, step, list(_answers(script, step, lead)))
-        if fit := solves(step.variables):
+        answers = list(_answers(script, step, lead))
+        if fit := _solved(script, step, answers, step.variables):
             settled.append(step.node)
             loose = text(piece.sources[0].tree)
             is_loose = len(piece.family) == 1 or _seems_a_closed_form(step.node, loose)
             noun = "closed form" if is_loose else ""
             yield Formula(step, noun, "least squares in closed form", [], fit)
-        elif _seems_a_closed_form(step.node, piece.code):
+        elif _seems_a_closed_form(step.node, piece.code) and not _is_square_system(step, piece):
             settled.append(step.node)
+            # A line through two points can be arrived at by chance.
+            telling = [each for each in answers if len(each[0]) > len(each[0].T)]
+            solves = partial(_solved, script, step, telling)
             yield Formula(step, "closed form", "", _slips(script, step, solves))
 
 
 def _follows_failure(script: Script, step: Step) -> bool:
     earlier = script.steps[: script.steps.index(step)]
     return isinstance(step.error, NameError | OSError) and any(each.error for each in earlier)
+
+
+def _is_square_system(step: Step, piece: Piece) -> bool:
+    """Whether it solves equations that it is given, and does not form them from any data."""
+    forms_them = re.search(rf"{_AVERAGES}|\.T\b|transpose|lstsq|pinv|ones", piece.code)
+    return not step.error and not forms_them
 
 
 def _is_printed_as_one(node: Any) -> bool:

@@ -108,8 +108,10 @@ def _foretold(followed: Followed, steps: int) -> str:
 
 
 def _features_name(followed: Followed) -> str:
+    """The variable that holds them all, if there is one."""
+    features = followed.track.features
     for each in data_sets(followed.log.snapshots[0]):
-        is_same = np.array_equal(each.columns[:, -1], followed.track.features[:, -1])
+        is_same = np.array_equal(each.design[:, 1:], features)
         if is_same and len(each.names) == 2:
             return each.names[0].removeprefix("self.")
     return "the features"
@@ -118,9 +120,10 @@ def _features_name(followed: Followed) -> str:
 def _short_of(followed: Followed, steps: int, theta: np.ndarray, exact: np.ndarray) -> str:
     order = " (the intercept first)" if followed.track.has_intercept else ""
     count = counted(steps, "step" if followed.is_batch else "epoch")
+    answer = "ridge regression" if followed.objective.ridge else "least squares"
     return (
         f"has not arrived after {count} {_at_rate(followed)}, though its formulas are right. It "
-        f"reaches {shown(theta, 4)}, where least squares gives {shown(exact, 4)}{order}."
+        f"reaches {shown(theta, 4)}, where {answer} gives {shown(exact, 4)}{order}."
     )
 
 

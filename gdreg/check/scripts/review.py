@@ -170,7 +170,9 @@ class ScriptReview:
             return
         if earlier is None or (earlier.status == "unchecked" and not self.verdicts.any_failed):
             data = "made-up data" if self.script.files.is_made_up else "the file's own data"
-            reading = f"{name}: {followed.words}, judged on {data}"
+            ridge = followed.objective.ridge
+            words = f"{followed.words}, {ridge.words}" if ridge else followed.words
+            reading = f"{name}: {words}, judged on {data}"
             self.verdicts.record(name, Verdict("passed", reading=reading))
         if self.verdicts.all[name].status != "passed":
             return

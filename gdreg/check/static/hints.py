@@ -15,13 +15,14 @@ _UNKNOWN_METHODS = (
     r"precondition|seidel|jacobi|armijo|backtrack|numeric|finite diff|perturb"
 )
 _OTHER_OBJECTIVES = (
-    r"lasso|\bl1\b|elastic|weighted|sample weight|poly|degree|\bexp\b|robust|\babs |\bsign\b"
+    r"lasso|\bl1\b|elastic|weighted|sample weight|poly|degree|\bexp\b|robust|\bsign\b"
 )
 # These are sought in its code.
 _SQUARES = rf"{idioms.SQUARE}|norm\(|[*^] 2\b"
 _PICKS_ROWS = r"shuffle|permut|next\(|= \(?\w.* % |\[\w+ % "
 _BACKTRACKS = r"\b(while|if) .* [<>]=? .*:\n +([\w.]+) ([*/]=|= \2 [*/]) "
 _OPTION_TEST = r"\b(el)?if (.*(== '|in [([]'|is (not )?None).*|(not )?[\w.]+)(:$| else )"
+_STOPPING_TEST = r"\bwhile .*|\bif .*:(?=(\n *(pass|print\(.*))*\n *(break|return)\b)"
 _VECTORS = r" @ |dot\(|\.T\b|zeros|ones|axis|matmul|einsum|linalg|\[[jk]\]|\[1:\]|\.fit\("
 _VECTORS += r"|len\(\w+\[0]\)|zip\((\w+, )?(theta|w|weights|beta)[,)]"
 _ASKS_ABOUT_ONES = r"if .*(inter|bias|shape|ones|all\()"
@@ -84,6 +85,7 @@ def hints(words: str, code: str, docstrings: str) -> Hints:
     tests = [line for line in code.split("\n") if re.search(_OPTION_TEST, line)]
     has_vectors, claims_few = written(_VECTORS) or not code, written(_FIXED_WIDTH)
     has_intercept = any(map(names.is_intercept, re.findall(r"\w+", code)))
+    takes_sizes = named(r"\babs\b") and (not code or "abs" in re.sub(_STOPPING_TEST, "", code))
     return Hints(
         is_random=named(_RANDOM),
         draws=written(idioms.DRAW),
@@ -96,7 +98,7 @@ def hints(words: str, code: str, docstrings: str) -> Hints:
         tests_its_steps=written(_BACKTRACKS),
         has_patience=named("patience") and not named(r"\b(val|valid\w*|test|dev|held|hold\w*)\b"),
         is_unknown_method=named(_UNKNOWN_METHODS),
-        has_other_objective=named(_OTHER_OBJECTIVES),
+        has_other_objective=named(_OTHER_OBJECTIVES) or takes_sizes,
         has_branches=any(not re.search("verbose|print|debug|log|shuffle", each) for each in tests),
         has_squares=written(_SQUARES),
         has_total=written(r"sum\(|mean\(|average\(|\+= |(\w+) = \1 \+ "),

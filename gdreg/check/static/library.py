@@ -19,6 +19,7 @@ from gdreg.check.static.loops import counts_steps, mark
 from gdreg.check.static.outlines import has_form, is_linear
 from gdreg.check.static.pieces import REQUIRED, Parameter, Piece
 from gdreg.check.static.prints import keep_printed_costs, return_printed_scores
+from gdreg.check.static.rounding import drop_rounding
 from gdreg.check.student import (
     family,
     given,
@@ -57,6 +58,7 @@ class Library:
             _call_it_self(source)
             drop_effects(source.tree)
             if isinstance(source.tree, ast.FunctionDef):
+                drop_rounding(source.tree)
                 keep_printed_costs(source.tree.body)
                 if names.role(source.tree.name) in ("", "none", "score"):
                     return_printed_scores(source.tree)

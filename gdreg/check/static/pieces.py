@@ -72,7 +72,8 @@ class Piece:
 
     @property
     def signature(self) -> str:
-        return f"{self.name}({', '.join(p.name for p in self.parameters if p.place == 'call')})"
+        place = "init" if self.name.endswith(".__init__") else "call"
+        return f"{self.name}({', '.join(p.name for p in self.parameters if p.place == place)})"
 
     @property
     def is_scaler(self) -> bool:

@@ -13,7 +13,7 @@ _FIELD = r"%[-+ #\d.]*[a-z]|\{[^{}]*\}"  # in the text of `"..." % x` or `"...".
 # A total that is multiplied or divided by something other than 2 or a count of the rows.
 _RESCALED = r"^[a-zA-Z_][\w.]* \* |\) [*/] (?!\(?(2|len|float|[mnN])\b)[\w.()]+$"
 _SCORES = {names.R2: "r2", names.RMSE: "rmse", names.MAE: "mae", names.MSE: "mse"}
-_FORMATTERS = ("str", "round", "np.round", "int")
+_FORMATTERS = ("str", "round", "np.round", "np.around", "int")
 
 
 def printed(node: Any) -> Iterator[tuple[str, Any]]:
@@ -102,6 +102,9 @@ def _template(node: Any) -> tuple[str, list[Any]]:
 
 
 def _unformatted(node: Any) -> Any:
-    while isinstance(node, ast.Call) and node.args and text(node.func) in _FORMATTERS:
-        node = node.args[0]
+    match node:
+        case ast.Call(function, [value, *_]) if text(function) in _FORMATTERS:
+            return _unformatted(value)
+        case ast.Call(ast.Attribute(value, "round" | "astype" | "tolist")):
+            return _unformatted(value)
     return node
