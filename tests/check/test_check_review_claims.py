@@ -113,3 +113,10 @@ def test_a_loose_loop_that_cannot_be_judged_is_told_why(lines, why):
     loop = "w = 0.0\nfor _ in range(100):\n    w = w - 0.1 * "
     (verdict,) = reviewed(DATA + lines.format(loop=loop))[0].values()
     assert verdict.status == "unchecked" and why in verdict.message
+
+
+def test_a_bound_on_a_right_prediction_is_not_called_a_slip():
+    source = "def predict(X, w, b):\n    return np.maximum(X @ w {} b, 0)"
+    (verdict,) = reviewed(source.format("+"))[0].values()
+    assert verdict.status == "unchecked" and "but for the bound at line 3" in verdict.message
+    assert list(failures(source.format("-"))) == ["predict"]

@@ -1,8 +1,10 @@
 """Whether a fit that takes no steps gives the least-squares answer."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gdreg.check.answers import close
 from gdreg.check.conventions.calling import Settings
@@ -14,6 +16,7 @@ from gdreg.check.faults import NEW_ROWS, OTHER_UNITS, Grade, Wrong, wrong, wrong
 from gdreg.check.forms import CostForm, scalings
 from gdreg.check.reference import Array
 from gdreg.check.samples import Sample, least_squares, new_rows
+from gdreg.check.static import idioms
 
 _WORDS = "least squares in closed form"
 
@@ -37,21 +40,29 @@ def closed_form(trial: Trial) -> Right:
 
 def _solves(trial: Trial) -> Right:
     is_scaled = False
+    fixed = idioms.fixed_penalties(trial.piece.code)
     for data in trial.samples():
         theta = trial.coefficients(data, Settings())
-        if not close(theta, data.best, trial.tolerance):
+        answers: Any = [data.best, *(_ridge(data, [each] * len(theta)) for each in fixed)]
+        if not any(close(theta, each, trial.tolerance) for each in answers):
             answers = _scaled_answers(data) if trial.piece.hints.scales and trial.pick else ()
             if not any(close(theta, each, trial.tolerance) for each in answers):
                 raise _wrong_answer(data, theta)
             is_scaled = True
     if not has_ridge(trial) or trial.piece.hints.scales:
-        return Right(_WORDS, is_scaled=is_scaled)
+        words = f"{_WORDS}, with a fixed ridge penalty" if fixed else _WORDS
+        return Right(words, is_scaled=is_scaled)
     data = trial.sample(0)
-    theta, X = trial.coefficients(data, Settings(penalty=PENALTY)), data.design
+    theta = trial.coefficients(data, Settings(penalty=PENALTY))
     for ridge, weights in ridges(trial, data):
-        if close(theta, np.linalg.solve(X.T @ X + np.diag(weights), X.T @ data.y), trial.tolerance):
+        if close(theta, _ridge(data, weights), trial.tolerance):
             return Right(_WORDS, CostForm(None, ridge))
     raise wrong_penalty(trial.wanted)
+
+
+def _ridge(data: Sample, weights: ArrayLike) -> Array:
+    X = data.design
+    return least_squares(X.T @ X + np.diag(weights), X.T @ data.y)
 
 
 def _scaled_answers(data: Sample) -> Iterator[Array]:

@@ -1,6 +1,6 @@
 """Whether a prediction, cost, score or gradient is right, in any usual convention."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -105,16 +105,27 @@ def cost(trial: Trial) -> Right:
 
 def _other_measure(trial: Trial) -> str:
     """Which it is, of those that its name allows. An error may be any, and SSR is used for two."""
-    if trial.fault or not trial.is_named("err|ssr") or trial.is_named("cost|loss|sq|mse"):
+    if trial.fault or not trial.is_named("err|ssr|mse") or trial.is_named("cost|loss"):
         return ""
-    got, data = _number(trial, trial.sample(0), PLAIN)
-    values = {
-        names.MAE: abs(data.errors).mean(),
-        "the regression sum of squares": ((data.predicted - data.y.mean()) ** 2).sum(),
-    }
-    if trial.is_named("mean (bias )?err"):
-        values["the mean error"] = np.copysign(data.errors.mean(), got)
-    return next((words for words in values if close(got, values[words], trial.tolerance)), "")
+    found: list[str] = []
+    for data in trial.samples():
+        got, data = _number(trial, data, PLAIN)
+        values = _by_degrees_of_freedom(data)
+        if not trial.is_named("sq|mse"):
+            values[names.MAE] = abs(data.errors).mean()
+            values["the regression sum of squares"] = ((data.predicted - data.y.mean()) ** 2).sum()
+        if trial.is_named("mean (bias )?err"):
+            values["the mean error"] = np.copysign(data.errors.mean(), got)
+        found = [words for words in found or values if close(got, values[words], trial.tolerance)]
+        if not found:
+            return ""
+    return found[0]
+
+
+def _by_degrees_of_freedom(data: Sample) -> dict[str, float]:
+    """The mean squared error of a statistics course: for a line, or for all these coefficients."""
+    (m, p), sse = data.design.shape, float(data.errors @ data.errors)
+    return {"SSE / (m - 2)": sse / (m - 2), "SSE / (m - p)": sse / (m - p)}
 
 
 def _is_derivative(output: Output) -> bool:
@@ -162,15 +173,8 @@ def score(trial: Trial) -> Right:
         scores = scores or {trial.piece.name.rpartition(".")[2]: _number(trial, data, PLAIN)[0]}
         for name, got in scores.items():
             options = _scores(name, done.data)
-            if names.R2 in options and not trial.fault:
-                options |= other_r_squareds(done.data.y, done.data.predicted)
-                options[f"{names.R2} in per cent"] = 100 * done.data.r_squared
-            if names.ADJUSTED_R2 in options and not trial.fault:
-                _, once, twice = adjusted_r_squareds(done.data.r_squared, *data.features.shape)
-                options |= {
-                    f"{names.ADJUSTED_R2}, for a count with the intercept in it": once,
-                    f"{names.ADJUSTED_R2}, for features with no column of ones": twice,
-                }
+            if not trial.fault:
+                options |= _variants(options, done.data)
             matches = [
                 words for words, each in options.items() if close(got, each, trial.tolerance)
             ]
@@ -197,6 +201,26 @@ def _scores(name: str, data: Sample) -> dict[str, float]:
     if kind in values:
         return {kind: values[kind]}
     return values | {words: factor.at(m) * m * mse for factor, words in COSTS.items()}
+
+
+def _variants(scores: Collection[str], data: Sample) -> dict[str, float]:
+    """Other forms of these scores, which are right as they stand. An edit must do better, since
+    it could meet one by chance."""
+    found: dict[str, float] = {}
+    if names.R2 in scores:
+        found |= other_r_squareds(data.y, data.predicted)
+        found[f"{names.R2} in per cent"] = 100 * data.r_squared
+    if names.ADJUSTED_R2 in scores:
+        _, once, twice = adjusted_r_squareds(data.r_squared, *data.features.shape)
+        found[f"{names.ADJUSTED_R2}, for a count with the intercept in it"] = once
+        found[f"{names.ADJUSTED_R2}, for features with no column of ones"] = twice
+    if names.MSE in scores:
+        found |= _by_degrees_of_freedom(data)
+    if names.RMSE in scores:
+        found |= {f"the root of {k}": v**0.5 for k, v in _by_degrees_of_freedom(data).items()}
+    if len(scores) > 1:  # a score of no stated kind, for which more may be better
+        found[f"minus {names.MSE}"] = -float(np.mean(data.errors**2))
+    return found
 
 
 def _derivative(trial: Trial) -> Right:

@@ -22,7 +22,7 @@ from gdreg.check.conventions.readings import Reading, readings
 from gdreg.check.conventions.seen import noting_calls
 from gdreg.check.diagnosis.findings import Slip
 from gdreg.check.diagnosis.source import Source
-from gdreg.check.diagnosis.syntax import is_number
+from gdreg.check.diagnosis.syntax import Kind, is_number
 from gdreg.check.faults import BY_COLUMNS, DIFFERENT_FACTORS, WRONG_HISTORY, Grade
 from gdreg.check.forms import ANY, CostForm
 from gdreg.check.judge import Verdict, failed
@@ -284,6 +284,9 @@ class FunctionReview:
     def verdict(self, piece: Piece, mending: Mending) -> Verdict:
         attempt: Any = mending.attempt
         finding, reading = finding_for(piece, attempt.result), description(piece, attempt)
+        if mending.is_whole and mending.slips[0].edit.kind == Kind.BOUND:
+            why = f"It is right but for the bound at {mending.slips[0].where}, which may be meant."
+            return unchecked(why, "To have it checked, leave that out.")._replace(reading=reading)
         is_sure = mending.is_whole or doubt.is_surely_wrong(piece, attempt, self.library.top_level)
         if is_sure and not doubt.may_be_scaled_by_caller(piece, attempt.result, self.file):
             return failed(mending.slips, [finding])._replace(reading=reading)

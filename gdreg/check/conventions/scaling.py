@@ -1,5 +1,6 @@
 """Whether a function or a class that scales columns does so in a usual way."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from gdreg.check.faults import NEW_ROWS, OTHER_UNITS, Grade, wrong
 from gdreg.check.forms import scalings
 from gdreg.check.reference import Array
 from gdreg.check.samples import Sample, new_rows
-from gdreg.check.static import names
+from gdreg.check.static import idioms, names
 
 
 def scale(trial: Trial) -> Right:
@@ -21,6 +22,8 @@ def scale(trial: Trial) -> Right:
         options = scalings(data.features)
         if not trial.is_named("cent"):
             del options["centring"]
+        if fixed := _fixed_numbers(trial):
+            options["scaling by fixed numbers"] = fixed
         if trial.fault and "min(" in trial.piece.code:  # it is meant to use the range
             options = {k: v for k, v in options.items() if "largest" not in k}
         if trial.is_named("standard|z ?score"):
@@ -50,6 +53,14 @@ def scale(trial: Trial) -> Right:
     if len(kinds) > 1 and not all("largest" in kind for kind in kinds):
         raise wrong(Grade.VALUES, "It scales each problem in another way.", "wrong scaling")
     return Right(min(kinds))
+
+
+def _fixed_numbers(trial: Trial) -> tuple[float, float] | None:
+    """The centre and the spread of `x / 1000` or `(year - 2000) / 10`."""
+    written = [0, *trial.piece.literals]
+    if re.search(idioms.STATISTIC, trial.piece.code) or len(written) > 3 or written[-1] < 10:
+        return None
+    return written[-2], written[-1]
 
 
 def _check_new_rows(trial: Trial, done: Run, scaling: tuple[Array, Array]) -> None:

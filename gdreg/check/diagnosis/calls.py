@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import Any
 
-from gdreg.check.diagnosis.syntax import NUMPY, Edit, Rank, Scope, Site, altered, called, text
+from gdreg.check.diagnosis.syntax import NUMPY, Edit, Kind, Rank, Scope, Site, altered, called, text
 
 # Functions that are taken for one another, with what each gives.
 _CONFUSED = (
@@ -46,6 +46,7 @@ _AXES = {
     "0": "runs down each column, which is the wrong axis: it should run along each row",
     "1": "runs along each row, which is the wrong axis: it should run down each column",
 }
+_BOUNDS = ("max", "min", "maximum", "minimum", "clip")
 _NEEDLESS = {
     "abs": "takes the absolute value, so the sign is lost",
     "sqrt": "takes a square root that does not belong",
@@ -75,9 +76,11 @@ def calls(site: Site, scope: Scope) -> Iterator[Edit]:
         yield from _joined(site, operands[0])
     if name == "einsum" and node.args:
         yield from _other_subscripts(site)
-    for operand in operands if name in ("max", "min", "maximum") else operands[:1]:
+    kind = Kind.BOUND if name in _BOUNDS and len(operands) > 1 else Kind.OTHER
+    for operand in operands if kind == Kind.BOUND else operands[:1]:
         says = _NEEDLESS.get(name, "changes a value that was right as it stood")
-        yield site.edit(Rank.SWAP if name in _NEEDLESS else Rank.LOOSE, f"{name} {says}", operand)
+        rank = Rank.SWAP if name in _NEEDLESS else Rank.LOOSE
+        yield site.edit(rank, f"{name} {says}", operand, kind)
 
 
 def _joined(site: Site, pieces: Any) -> Iterator[Edit]:

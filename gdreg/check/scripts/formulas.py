@@ -19,7 +19,7 @@ from gdreg.check.forms import PENALTIES, scalings
 from gdreg.check.reference import Array
 from gdreg.check.samples import least_squares, with_ones
 from gdreg.check.scripts.fitted import Fit
-from gdreg.check.scripts.running import Script, Step, picked
+from gdreg.check.scripts.running import Script, Step, picked, transformed
 from gdreg.check.scripts.statements import SCALING, names_changed, names_read
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
@@ -99,10 +99,12 @@ def _answers(script: Script, step: Step, lead: list[Any]) -> Iterator[tuple[Arra
     read = {name for node in lead for name in names_read(node, script.namespace)}
     earlier = script.steps[: script.steps.index(step)][-1:]
     values = {k: v for each in earlier for k, v in each.variables.items() if k in read}
-    variables = snapshot(values | dict(picked(lead, values)), script.excerpt(lead).labels)
+    values |= dict([*picked(lead, values), *transformed(lead, values)])
+    variables = snapshot(values, script.excerpt(lead).labels)
     strengths = [
         v.item() for k, v in variables.items() if v.size == 1 and "penalty" in names.meanings(k)
     ]
+    strengths += idioms.fixed_penalties(script.excerpt(lead).code)
     code = text(step.node)
     likeliest = sorted(
         data_sets(variables), key=lambda each: not all(n in code for n in each.names)

@@ -2,6 +2,7 @@
 
 import ast
 import random
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
@@ -28,6 +29,7 @@ from gdreg.check.static.pieces import Piece
 from gdreg.check.student import Namespace, family, given, is_students
 
 LINES = 300_000  # for one run
+_TRANSFORM = re.compile(r"np\.(log\w*|sqrt|vander|c_|column_stack|hstack)[(\[](?!.*(rand|rng))")
 
 
 @dataclass(frozen=True, eq=False)
@@ -166,7 +168,18 @@ class Script:
 
 def picked(statements: Sequence[Any], variables: Namespace) -> Iterator[tuple[str, Any]]:
     """The rows that are picked out in passing, as by `y[80:]`, and have no variable."""
-    for source in _picks(statements):
+    return _evaluated(_picks(statements), variables)
+
+
+def transformed(statements: Sequence[Any], variables: Namespace) -> Iterator[tuple[str, Any]]:
+    """The data that is made in passing, as by `np.log(y)`, and has no variable."""
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    sources = {text(node) for node in nodes if isinstance(node, ast.Call | ast.Subscript)}
+    return _evaluated(sorted(filter(_TRANSFORM.match, sources)), variables)
+
+
+def _evaluated(sources: Sequence[str], variables: Namespace) -> Iterator[tuple[str, Any]]:
+    for source in sources:
         with suppress(Exception):
             yield source, eval(source, {"np": np} | variables)
 

@@ -21,6 +21,7 @@ _OTHER_OBJECTIVES = (
 _SQUARES = rf"{idioms.SQUARE}|norm\(|[*^] 2\b"
 _PICKS_ROWS = r"shuffle|permut|next\(|= \(?\w.* % |\[\w+ % "
 _BACKTRACKS = r"\b(while|if) .* [<>]=? .*:\n +([\w.]+) ([*/]=|= \2 [*/]) "
+_CLIPS = r"\bif .* > ([\w.]+):\n +\w+ \*?= (?=.*\1).* / "
 _OPTION_TEST = r"\b(el)?if (.*(== '|in [([]'|is (not )?None).*|(not )?[\w.]+)(:$| else )"
 _STOPPING_TEST = r"\bwhile .*|\bif .*:(?=(\n *(pass|print\(.*))*\n *(break|return)\b)"
 _VECTORS = r" @ |dot\(|\.T\b|zeros|ones|axis|matmul|einsum|linalg|\[[jk]\]|\[1:\]|\.fit\("
@@ -93,7 +94,7 @@ def hints(words: str, code: str, docstrings: str) -> Hints:
         scales=named(_SCALING),
         has_memory=named(_MEMORY),
         takes_roots=written(r"sqrt|\*\* 0\.5"),
-        is_scheduled=named(_SCHEDULES),
+        is_scheduled=named(_SCHEDULES) or written(_CLIPS),
         decays_weights=written(r"decay \* (self\.)?(w|W|weights?|theta|beta|coef\w*)\b"),
         tests_its_steps=written(_BACKTRACKS),
         has_patience=named("patience") and not named(r"\b(val|valid\w*|test|dev|held|hold\w*)\b"),
