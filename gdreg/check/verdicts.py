@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from gdreg.check.judge import Verdict
 
-ANOTHER_MODEL = "It seems to be for a model other than least squares."
 _ADVICE = (
     "To have it checked, let it take its data as arguments with the usual names (X, y, theta or "
     "w and b, alpha, steps) and return its result."
@@ -38,3 +37,9 @@ class Verdicts(NamedTuple):
 
 def unchecked(why: str, advice: str = _ADVICE) -> Verdict:
     return Verdict("unchecked", f"{why} {advice}".strip(), cause="could not be checked")
+
+
+ANOTHER_MODEL = unchecked(
+    "It seems to be for a model other than least squares, which gdreg does not check.",
+    "Move it to another file if this one is to pass.",
+)

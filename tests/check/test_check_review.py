@@ -91,7 +91,6 @@ def test_a_wrong_function_with_an_unusual_name_is_not_skipped():
 @pytest.mark.parametrize(
     "source",
     [
-        "def cost(X, y, w):\n    return np.mean((sigmoid(X @ w) - y) ** 2)",
         "def cost(X, y, theta, verbose_level, folder_name):\n    return (X @ theta - y) @ y",
         "import no_such_module as nm\ndef cost(X, y, w):\n    return nm.mean((X @ w - y) ** 2)",
     ],
@@ -99,6 +98,13 @@ def test_a_wrong_function_with_an_unusual_name_is_not_skipped():
 def test_code_that_cannot_be_judged_is_unchecked_and_not_failed(source):
     (verdict,) = reviewed(source)[0].values()
     assert verdict.status == "unchecked" and "To have it checked" in verdict.message
+
+
+def test_another_model_is_unchecked_and_not_told_to_rename_its_arguments():
+    source = "def cost(X, y, w):\n    return np.mean((sigmoid(X @ w) - y) ** 2)"
+    (verdict,) = reviewed(source)[0].values()
+    assert verdict.status == "unchecked" and "Move it to another file" in verdict.message
+    assert "usual names" not in verdict.message
 
 
 def test_shapes_that_the_file_itself_passes_are_the_ones_that_count():

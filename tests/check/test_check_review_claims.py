@@ -115,8 +115,10 @@ def test_a_loose_loop_that_cannot_be_judged_is_told_why(lines, why):
     assert verdict.status == "unchecked" and why in verdict.message
 
 
-def test_a_bound_on_a_right_prediction_is_not_called_a_slip():
-    source = "def predict(X, w, b):\n    return np.maximum(X @ w {} b, 0)"
-    (verdict,) = reviewed(source.format("+"))[0].values()
-    assert verdict.status == "unchecked" and "but for the bound at line 3" in verdict.message
-    assert list(failures(source.format("-"))) == ["predict"]
+@pytest.mark.parametrize("result", ["np.maximum({}, 0)", "np.exp({})", "({}) * 10000"])
+def test_a_bound_or_units_on_a_right_prediction_are_not_called_a_slip(result):
+    source = f"def predict(X, w, b):\n    return {result}"
+    (verdict,) = reviewed(source.format("X @ w + b"))[0].values()
+    assert verdict.status == "unchecked" and "change of units at line 3" in verdict.message
+    (verdict,) = reviewed(source.format("X @ w - b"))[0].values()
+    assert verdict.status != "passed" and "right but for" not in verdict.message

@@ -9,12 +9,13 @@ from typing import Any
 from gdreg.check.conventions.examine import Attempt
 from gdreg.check.diagnosis.syntax import text
 from gdreg.check.faults import BROADCAST, HANDS_BACK, NOT_GRADIENT, OTHER_UNITS, Grade, is_of_shapes
+from gdreg.check.judge import Verdict
 from gdreg.check.running import Endless
 from gdreg.check.static import names
 from gdreg.check.static.loops import has_feedback
 from gdreg.check.static.pieces import Piece
 from gdreg.check.student import is_data
-from gdreg.check.verdicts import ANOTHER_MODEL
+from gdreg.check.verdicts import ANOTHER_MODEL, unchecked
 
 
 class Claim(IntEnum):
@@ -154,10 +155,10 @@ def may_be_scaled_by_caller(piece: Piece, fault: Any, file: str) -> bool:
     return bool(re.search(" / |scal|norm|standard|transform|_std", " ".join(given)))
 
 
-def why_unread(piece: Piece) -> str:
+def unread(piece: Piece) -> Verdict:
     if names.is_another_model(piece.words):
         return ANOTHER_MODEL
     if piece.owner or any(each.place == "global" for each in piece.parameters):
-        return "gdreg could not work out all the data that it uses, or how to supply it."
+        return unchecked("gdreg could not work out all the data that it uses, or how to supply it.")
     given = [each.name for each in piece.parameters if each.place != "global"]
-    return f"gdreg could not work out what to pass for ({', '.join(given)})."
+    return unchecked(f"gdreg could not work out what to pass for ({', '.join(given)}).")

@@ -220,6 +220,7 @@ def _variants(scores: Collection[str], data: Sample) -> dict[str, float]:
         found |= {f"the root of {k}": v**0.5 for k, v in _by_degrees_of_freedom(data).items()}
     if len(scores) > 1:  # a score of no stated kind, for which more may be better
         found[f"minus {names.MSE}"] = -float(np.mean(data.errors**2))
+        found["the correlation"] = float(np.corrcoef(data.y, data.predicted)[0, 1])
     return found
 
 

@@ -167,7 +167,7 @@ class FunctionReview:
         elif nearest and not doubt.works_on_unseen_data(piece, nearest[0]):
             self.diagnose(piece, ANY)
         elif not self.is_proven(piece):
-            self.record(piece.name, unchecked(doubt.why_unread(piece)))
+            self.record(piece.name, doubt.unread(piece))
 
     def is_covered(self, piece: Piece) -> bool:
         """A helper may have any convention, so it is judged through the code that uses it. But
@@ -284,8 +284,9 @@ class FunctionReview:
     def verdict(self, piece: Piece, mending: Mending) -> Verdict:
         attempt: Any = mending.attempt
         finding, reading = finding_for(piece, attempt.result), description(piece, attempt)
-        if mending.is_whole and mending.slips[0].edit.kind == Kind.BOUND:
-            why = f"It is right but for the bound at {mending.slips[0].where}, which may be meant."
+        if mending.is_whole and mending.slips[0].edit.kind == Kind.DELIBERATE:
+            extra = f"a bound or a change of units at {mending.slips[0].where}"
+            why = f"It is right but for {extra}, which may be meant."
             return unchecked(why, "To have it checked, leave that out.")._replace(reading=reading)
         is_sure = mending.is_whole or doubt.is_surely_wrong(piece, attempt, self.library.top_level)
         if is_sure and not doubt.may_be_scaled_by_caller(piece, attempt.result, self.file):

@@ -76,8 +76,9 @@ def calls(site: Site, scope: Scope) -> Iterator[Edit]:
         yield from _joined(site, operands[0])
     if name == "einsum" and node.args:
         yield from _other_subscripts(site)
-    kind = Kind.BOUND if name in _BOUNDS and len(operands) > 1 else Kind.OTHER
-    for operand in operands if kind == Kind.BOUND else operands[:1]:
+    is_bound = name in _BOUNDS and len(operands) > 1
+    kind = Kind.DELIBERATE if is_bound or name in ("exp", "expm1") else Kind.OTHER
+    for operand in operands if is_bound else operands[:1]:
         says = _NEEDLESS.get(name, "changes a value that was right as it stood")
         rank = Rank.SWAP if name in _NEEDLESS else Rank.LOOSE
         yield site.edit(rank, f"{name} {says}", operand, kind)

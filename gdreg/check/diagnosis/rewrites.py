@@ -3,8 +3,9 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import permutations
 
-from gdreg.check.diagnosis.syntax import NUMPY, Edit, Rank, Scope, Site, matches, sign, text
+from gdreg.check.diagnosis.syntax import NUMPY, Edit, Kind, Rank, Scope, Site, matches, sign, text
 
 _STAR = "`*` multiplies element by element, where a matrix product is needed"
 _TOTAL = "{it} adds the products up into one total, where each entry needs its own product"
@@ -218,6 +219,17 @@ def rewrites(site: Site, scope: Scope) -> Iterator[Edit]:
         fits = isinstance(node, _VALUES if isinstance(form, ast.Name) else type(form))
         if fits and matches(form, node, scope, found):
             new = mend.format(np=NUMPY, **{key: text(part) for key, part in found.items()})
-            yield site.edit(rank, reworded.get(says, says), new, **found)
+            edit = site.edit(rank, reworded.get(says, says), new, **found)
+            yield edit._replace(kind=Kind.DELIBERATE) if _drops_units(edit) else edit
     if isinstance(node, ast.BinOp) and text(node).count(" * ") > 1:
         yield site.edit(Rank.DETAIL, f"each {_STAR}", text(node).replace(" * ", " @ "))
+
+
+def _drops_units(edit: Edit) -> bool:
+    """Whether it strikes out a factor such as 1000."""
+    if sign(edit.node) != "*" or not isinstance(edit.node, ast.BinOp):
+        return False
+    for factor, kept in permutations((edit.node.left, edit.node.right)):
+        if re.fullmatch(r"100+(\.0)?", text(factor)):
+            return bool(edit.changes[0][1] == f"({text(kept)})")
+    return False

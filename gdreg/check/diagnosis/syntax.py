@@ -42,7 +42,7 @@ class Kind(Enum):
     INTEGERS = auto()  # an array of them, in which fractions are stored
     NOT_A_COPY = auto()
     NEVER_RESET = auto()
-    BOUND = auto()  # that a value is kept within, which nobody writes by accident
+    DELIBERATE = auto()  # a bound or a change of units, which nobody writes by accident
     INSIDE_LOOP = auto()  # a statement that belongs after it
 
 

@@ -59,7 +59,9 @@ def closed_forms(script: Script) -> Iterator[Formula]:
             is_loose = len(piece.family) == 1 or _seems_a_closed_form(step.node, loose)
             noun = "closed form" if is_loose else ""
             yield Formula(step, noun, "least squares in closed form", [], fit)
-        elif _seems_a_closed_form(step.node, piece.code) and not _is_square_system(step, piece):
+        elif _seems_a_closed_form(step.node, piece.code) and not _has_other_job(
+            script, step, piece
+        ):
             settled.append(step.node)
             # A line through two points can be arrived at by chance.
             telling = [each for each in answers if len(each[0]) > len(each[0].T)]
@@ -72,10 +74,11 @@ def _follows_failure(script: Script, step: Step) -> bool:
     return isinstance(step.error, NameError | OSError) and any(each.error for each in earlier)
 
 
-def _is_square_system(step: Step, piece: Piece) -> bool:
-    """Whether it solves equations that it is given, and does not form them from any data."""
-    forms_them = re.search(rf"{_AVERAGES}|\.T\b|transpose|lstsq|pinv|ones", piece.code)
-    return not step.error and not forms_them
+def _has_other_job(script: Script, step: Step, piece: Piece) -> bool:
+    """It may be a guess for a descent to start from, or solve equations that come from no data."""
+    is_a_start = step.node in script.leading_to(*(each.node for each in script.descents))
+    forms_equations = re.search(rf"{_AVERAGES}|\.T\b|transpose|lstsq|pinv|ones", piece.code)
+    return not step.error and (is_a_start or not forms_equations)
 
 
 def _is_printed_as_one(node: Any) -> bool:

@@ -147,7 +147,7 @@ class ScriptReview:
             elif not names.is_another_model(run.piece.words):
                 self.reject(run, name, fault)
             elif run.is_loose:
-                self.leave_unchecked(name, ANOTHER_MODEL)
+                self.verdicts.record(name, ANOTHER_MODEL)
 
     def note_gaps(self, run: OwnRun, name: str) -> None:
         if any(np.isnan(rows[-1]).all() for rows in movers(run.log).values()):
