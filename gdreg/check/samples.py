@@ -4,6 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from gdreg.check.reference import Array
 
@@ -44,6 +45,12 @@ def with_ones(features: Array) -> Array:
 
 def least_squares(design: Array, y: Array) -> Array:
     return np.asarray(np.linalg.lstsq(design, y, rcond=None)[0], dtype=np.float64)
+
+
+def ridge_fit(design: Array, y: Array, strengths: ArrayLike) -> Array:
+    """`strengths` has the λ of each coefficient, or one for them all."""
+    penalty = np.sqrt(strengths) * np.eye(design.shape[1])
+    return least_squares(np.vstack([design, penalty]), np.r_[y, np.zeros(len(penalty))])
 
 
 @cache

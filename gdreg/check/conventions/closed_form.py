@@ -1,10 +1,8 @@
 """Whether a fit that takes no steps gives the least-squares answer."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from gdreg.check.answers import close
 from gdreg.check.conventions.calling import Settings
@@ -15,7 +13,7 @@ from gdreg.check.conventions.trial import Right, Trial
 from gdreg.check.faults import NEW_ROWS, OTHER_UNITS, Grade, Wrong, wrong, wrong_penalty
 from gdreg.check.forms import CostForm, scalings
 from gdreg.check.reference import Array
-from gdreg.check.samples import Sample, least_squares, new_rows
+from gdreg.check.samples import Sample, least_squares, new_rows, ridge_fit
 from gdreg.check.static import idioms
 
 _WORDS = "least squares in closed form"
@@ -43,8 +41,8 @@ def _solves(trial: Trial) -> Right:
     fixed = idioms.fixed_penalties(trial.piece.code)
     for data in trial.samples():
         theta = trial.coefficients(data, Settings())
-        answers: Any = [data.best, *(_ridge(data, [each] * len(theta)) for each in fixed)]
-        if not any(close(theta, each, trial.tolerance) for each in answers):
+        fits = [data.best, *(ridge_fit(data.design, data.y, each) for each in fixed)]
+        if not any(close(theta, each, trial.tolerance) for each in fits):
             answers = _scaled_answers(data) if trial.piece.hints.scales and trial.pick else ()
             if not any(close(theta, each, trial.tolerance) for each in answers):
                 raise _wrong_answer(data, theta)
@@ -55,14 +53,9 @@ def _solves(trial: Trial) -> Right:
     data = trial.sample(0)
     theta = trial.coefficients(data, Settings(penalty=PENALTY))
     for ridge, weights in ridges(trial, data):
-        if close(theta, _ridge(data, weights), trial.tolerance):
+        if close(theta, ridge_fit(data.design, data.y, weights), trial.tolerance):
             return Right(_WORDS, CostForm(None, ridge))
     raise wrong_penalty(trial.wanted)
-
-
-def _ridge(data: Sample, weights: ArrayLike) -> Array:
-    X = data.design
-    return least_squares(X.T @ X + np.diag(weights), X.T @ data.y)
 
 
 def _scaled_answers(data: Sample) -> Iterator[Array]:

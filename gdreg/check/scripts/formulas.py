@@ -17,7 +17,7 @@ from gdreg.check.diagnosis.locate import Search
 from gdreg.check.diagnosis.syntax import Edit, Rank, root, sign, text
 from gdreg.check.forms import PENALTIES, scalings
 from gdreg.check.reference import Array
-from gdreg.check.samples import least_squares, with_ones
+from gdreg.check.samples import least_squares, ridge_fit, with_ones
 from gdreg.check.scripts.fitted import Fit
 from gdreg.check.scripts.running import Script, Step, picked, transformed
 from gdreg.check.scripts.statements import SCALING, names_changed, names_read
@@ -120,8 +120,8 @@ def _answers(script: Script, step: Step, lead: list[Any]) -> Iterator[tuple[Arra
             continue
         yield design, y, least_squares(design, y)
         for ridge, strength in product(PENALTIES, strengths):
-            gram = design.T @ design + np.diag(ridge.diagonal(strength, m, p))
-            yield design, y, least_squares(gram, design.T @ y)
+            if 0 < strength < np.inf:
+                yield design, y, ridge_fit(design, y, ridge.diagonal(strength, m, p))
         for weights in _weights(variables, data):
             roots = np.sqrt(weights)
             yield design, y, least_squares(design * roots[:, None], y * roots)

@@ -9,7 +9,7 @@ from gdreg.check.answers import shown
 from gdreg.check.descents.following import Context, Followed, follow
 from gdreg.check.descents.tracks import Track, data_sets, tracks
 from gdreg.check.faults import Wrong
-from gdreg.check.samples import least_squares
+from gdreg.check.samples import least_squares, ridge_fit
 from gdreg.check.scripts.endings import whole
 from gdreg.check.scripts.loops import OwnRun
 from gdreg.check.static import names
@@ -137,8 +137,7 @@ def _observed(followed: Followed, end: Track, passes: int) -> str:
         return f"diverges {_at_rate(followed)}, though its formulas are right. {remedy}"
     exact, rule = least_squares(end.design, end.y), followed.route and followed.route.rule
     if rule and rule.ridge:
-        penalty = np.diag(np.sqrt(rule.ridge.diagonal(rule.strength, *end.design.shape)))
-        exact = least_squares(np.vstack([end.design, penalty]), np.r_[end.y, 0 * exact])
+        exact = ridge_fit(end.design, end.y, rule.ridge.diagonal(rule.strength, *end.design.shape))
     if not passes or end.gap(exact) < (_NEAR if followed.is_batch else _NOISY):
         return ""
     scaling = "The features are not scaled: standardise them first. " if is_unscaled else ""

@@ -26,7 +26,8 @@ def drop_rounding(function: Any) -> None:
 
 def _is_result(name: str) -> bool:
     is_named = names.measure(name) or names.surely(name, "theta", "w", "b", "predicted")
-    return bool(is_named) or name in ("m", "b", "c")
+    may_be_data = "y" in names.meanings(name)  # as `weight` may
+    return bool(is_named and not may_be_data) or name in ("m", "b", "c")
 
 
 def _rounded(node: Any) -> Any:
