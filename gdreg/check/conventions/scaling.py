@@ -17,12 +17,12 @@ from gdreg.check.static import idioms, names
 
 
 def scale(trial: Trial) -> Right:
-    kinds = set()
+    kinds, fixed = set(), _fixed_numbers(trial)
     for data in trial.samples():
         options = scalings(data.features)
         if not trial.is_named("cent"):
             del options["centring"]
-        if fixed := _fixed_numbers(trial):
+        if fixed:
             options["scaling by fixed numbers"] = fixed
         if trial.fault and "min(" in trial.piece.code:  # it is meant to use the range
             options = {k: v for k, v in options.items() if "largest" not in k}

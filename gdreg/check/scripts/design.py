@@ -127,7 +127,9 @@ def needs_intercept(features: Array, y: Array) -> bool:
 
 def unused_ones(script: Script, node: ast.stmt) -> Finding | None:
     """For a statement whose fit has no intercept and needs one: ones that it was not given."""
-    for each in script.statements if not _has_ones_elsewhere(script, node) else ():
+    if _has_ones_elsewhere(script, node):
+        return None
+    for each in script.statements:
         if re.search(_MAKES_ONES, text(each)) and each not in script.leading_to(node):
             said = f"{_NO_INTERCEPT}. The ones that are added at {where(each)} never reach it"
             return _without_ones(said, each if isinstance(each, ast.Expr) else node)

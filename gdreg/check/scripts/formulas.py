@@ -23,7 +23,6 @@ from gdreg.check.scripts.running import Script, Step, picked, transformed
 from gdreg.check.scripts.statements import SCALING, names_changed, names_read
 from gdreg.check.static import idioms, names
 from gdreg.check.static.flow import free_names
-from gdreg.check.static.pieces import Piece
 from gdreg.check.student import Namespace
 
 _AVERAGES = r"mean\(|sum\(|average\(|\+= "
@@ -59,9 +58,7 @@ def closed_forms(script: Script) -> Iterator[Formula]:
             is_loose = len(piece.family) == 1 or _seems_a_closed_form(step.node, loose)
             noun = "closed form" if is_loose else ""
             yield Formula(step, noun, "least squares in closed form", [], fit)
-        elif _seems_a_closed_form(step.node, piece.code) and not _has_other_job(
-            script, step, piece
-        ):
+        elif _seems_a_closed_form(step.node, piece.code) and not _has_other_job(script, step):
             settled.append(step.node)
             # A line through two points can be arrived at by chance.
             telling = [each for each in answers if len(each[0]) > len(each[0].T)]
@@ -74,11 +71,14 @@ def _follows_failure(script: Script, step: Step) -> bool:
     return isinstance(step.error, NameError | OSError) and any(each.error for each in earlier)
 
 
-def _has_other_job(script: Script, step: Step, piece: Piece) -> bool:
-    """It may be a guess for a descent to start from, or solve equations that come from no data."""
+def _has_other_job(script: Script, step: Step) -> bool:
+    """It may be a rough line for a descent to start from, or solve equations that come from no
+    data."""
+    code = script.excerpt(script.leading_to(step.node)).code
     is_a_start = step.node in script.leading_to(*(each.node for each in script.descents))
-    forms_equations = re.search(rf"{_AVERAGES}|\.T\b|transpose|lstsq|pinv|ones", piece.code)
-    return not step.error and (is_a_start or not forms_equations)
+    is_rough = not re.search(rf"{idioms.SOLVING}|\.T\b", code)
+    forms_equations = re.search(rf"{_AVERAGES}|\.T\b|transpose|lstsq|pinv|ones", code)
+    return not step.error and ((is_a_start and is_rough) or not forms_equations)
 
 
 def _is_printed_as_one(node: Any) -> bool:
